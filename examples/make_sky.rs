@@ -55,7 +55,7 @@ fn main() -> Result<()> {
     let mut args = env::args().skip(1);
     let out_dir = args.next().unwrap_or_else(|| SKY_DIR.into());
     let face_size: u32 = args.next().map_or(Ok(2048), |text| text.parse())?;
-    let samples: u32 = args.next().map_or(Ok(256), |text| text.parse())?;
+    let samples: u32 = args.next().map_or(Ok(1024), |text| text.parse())?;
     if !(1..=4096).contains(&face_size) || samples == 0 {
         return Err("FACE_SIZE must be 1 to 4096, and SAMPLES at least 1".into());
     }
@@ -245,8 +245,8 @@ impl Gpu {
     }
 
     fn erode_land(&mut self) -> Result<()> {
-        let [seed, refine, erode, soften] =
-            ["seed_land", "refine_land", "erode_land", "soften_land"]
+        let [seed, refine, erode, finish] =
+            ["seed_land", "refine_land", "erode_land", "finish_land"]
                 .map(|entry_point| self.pipeline(entry_point));
         self.job.land_size = land_size(COARSEST_LAND_COLUMNS);
         self.step_land(&seed, 1)?;
@@ -256,7 +256,7 @@ impl Gpu {
             self.step_land(&refine, 1)?;
             self.step_land(&erode, FINER_EROSION_STEPS)?;
         }
-        self.step_land(&soften, 1)
+        self.step_land(&finish, 1)
     }
 
     fn step_land(&mut self, pipeline: &wgpu::ComputePipeline, steps: u32) -> Result<()> {

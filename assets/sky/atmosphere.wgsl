@@ -10,23 +10,25 @@ const SUN = vec3(
     sin(SUN_ELEVATION),
     -cos(SUN_AZIMUTH) * cos(SUN_ELEVATION),
 );
-const SUN_IN_SPACE = vec3(5.05, 4.75, 4.6);
+const SUN_IN_SPACE = vec3(4.87, 4.74, 4.47);
 
 // Scattering per kilometre at the ground, and the heights over which it falls by a factor e.
-const AIR = vec3(0.0058, 0.0125, 0.0290);
+const AIR = vec3(0.0049, 0.0125, 0.0290);
 const AIR_HEIGHT = 8.0;
-const DUST = vec3(0.0125, 0.0135, 0.0150);
-const DUST_HEIGHT = 1.3;
+const DUST = vec3(0.0120, 0.0125, 0.0135);
+const DUST_HEIGHT = 1.4;
 // Optical depth of the ozone layer, straight up.
-const OZONE = vec3(0.018, 0.026, 0.002);
+const OZONE = vec3(0.018, 0.024, 0.002);
 
 // Lifts the sky against the sunlit ground, as a photographer's print would.
-const SKY_GAIN = 1.55;
+const SKY_GAIN = 1.7;
 // Mean radiance over all directions, which stands in for every scattering after the first.
-const DIFFUSE_GLOW = vec3(0.085, 0.125, 0.20);
-// Cosine-weighted mean radiance of the finished sky, and of the land, for lighting surfaces.
-const SKY_LIGHT = vec3(0.115, 0.175, 0.30);
-const LAND_LIGHT = vec3(0.23, 0.20, 0.17);
+const DIFFUSE_GLOW = vec3(0.135, 0.165, 0.245);
+// What more the very long paths gather, which makes the horizon pale.
+const HORIZON_GLOW = vec3(0.3, 0.2, 0.14);
+// For lighting surfaces: the cosine-weighted mean radiance of the finished sky, and of the land.
+const SKY_LIGHT = vec3(0.113, 0.173, 0.295);
+const LAND_LIGHT = vec3(0.26, 0.23, 0.19);
 
 // What a stretch of air or cloud adds to a ray, and what it lets through from behind.
 struct Veil {
@@ -68,7 +70,9 @@ fn air_between(ray: vec3f, start: f32, end: f32) -> Veil {
     const STEPS = 20;
     let cosine = dot(ray, SUN);
     let air_phase = 3.0 / (16.0 * PI) * (1.0 + cosine * cosine);
-    let dust_phase = mix(henyey_greenstein(cosine, 0.55), henyey_greenstein(cosine, 0.9), 0.15);
+    // Fine dust makes the broad glare, and coarse grains the aureole.
+    let aureole = 0.11 * henyey_greenstein(cosine, 0.88) + 0.035 * henyey_greenstein(cosine, 0.965);
+    let dust_phase = 0.855 * henyey_greenstein(cosine, 0.45) + aureole;
     var veil = Veil(vec3(0.0), vec3(1.0));
     for (var i = 0; i < STEPS; i++) {
         // Steps lengthen as the air thins.
@@ -79,7 +83,10 @@ fn air_between(ray: vec3f, start: f32, end: f32) -> Veil {
         let dust = DUST * exp(-height / DUST_HEIGHT);
         let direct = sunlight(height) * (air * air_phase + dust * dust_phase) / (air + dust);
         let kept = exp(-(air + dust) * (span.y - span.x));
-        veil.light += veil.transmittance * (1.0 - kept) * SKY_GAIN * (direct + DIFFUSE_GLOW);
+        let glow = DIFFUSE_GLOW + HORIZON_GLOW * smoothstep(20.0, 160.0, span.x);
+        // Dimming the nearest air keeps contrast in the ranges.
+        let gain = SKY_GAIN * mix(0.7, 1.0, saturate(span.x / 22.0 + height / 1.5));
+        veil.light += veil.transmittance * (1.0 - kept) * gain * (direct + glow);
         veil.transmittance *= kept;
     }
     return veil;

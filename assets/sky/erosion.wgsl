@@ -10,10 +10,10 @@ const NO_OUTLET = 4u;
 // Each range is a wandering ring: its radius, strength, and how much of the horizon it leaves open.
 const RANGE_COUNT = 4;
 const RANGES = array<vec3f, RANGE_COUNT>(
-    vec3(7.2, 0.62, 0.15),
-    vec3(13.5, 1.05, -0.1),
-    vec3(26.0, 1.3, -0.45),
-    vec3(50.0, 1.2, -0.9),
+    vec3(7.4, 0.85, 0.15),
+    vec3(13.5, 1.55, -0.1),
+    vec3(26.0, 1.75, -0.45),
+    vec3(50.0, 1.55, -0.9),
 );
 
 struct Cell {
@@ -82,7 +82,7 @@ fn uplift(at: vec2i) -> f32 {
     let from_pass = distance(ring, on_compass(radians(-3.0), 1.0));
     let gap = (1.0 - smoothstep(0.02, 0.5, from_pass)) * (1.0 - smoothstep(2.4, 4.2, reach));
     let edge = min(f32(at.y), f32(i32(job.land_size.y) - 1 - at.y)) * cell_angle();
-    let hardness = exp(0.22 * fractal(p * 22.0, 5, 0.8));
+    let hardness = exp(0.24 * fractal(p * 22.0, 5, 0.9));
     return total * (1.0 - 0.9 * gap) * smoothstep(0.0, 0.08, edge) * hardness;
 }
 
@@ -142,28 +142,29 @@ fn erode_land(@builtin(global_invocation_id) id: vec3u) {
         }
     }
     let run = row_distance(f32(at.y)) * cell_angle() * length(vec2f(neighbour(outlet)));
-    let balanced_slope = min(0.03 * cell.uplift * pow(catchment + 3e-5, -0.35), 1.15);
+    let balanced_slope = min(0.033 * cell.uplift * pow(catchment + 6e-5, -0.33), 1.2);
     let balanced = outlet_height + run * balanced_slope;
     // Heights change slowly enough for the catchments, which lag them, to keep up.
     let rate = select(0.12, 0.6, job.land_size.x <= 512u);
     // A pit keeps its water, or two cells would feed each other for ever.
     outlet = select(NO_OUTLET, outlet, steepest > 0.0);
-    next_land[cell_index(at)] = Cell(mix(cell.height, balanced, rate), catchment, cell.uplift, outlet);
+    let height = mix(cell.height, balanced, rate);
+    next_land[cell_index(at)] = Cell(height, catchment, cell.uplift, outlet);
 }
 
-// Rounds off the grid's steps, and buries the feet of the ranges under a smooth apron of gravel.
+// Bends gullies off the grid's lines, adds crags, and stands the ranges on an apron of gravel.
 @compute @workgroup_size(8, 8)
-fn soften_land(@builtin(global_invocation_id) id: vec3u) {
+fn finish_land(@builtin(global_invocation_id) id: vec3u) {
     let at = vec2i(id.xy);
     var cell = land[cell_index(at)];
-    var rock = 0.0;
-    for (var i = 0u; i < 9u; i++) {
-        let weights = 0.6 - 0.4 * vec2f(abs(neighbour(i)));
-        rock += weights.x * weights.y * land[cell_index(at + neighbour(i))].height;
-    }
     let range = row_distance(f32(at.y));
     let p = on_compass(f32(at.x) * cell_angle(), range);
+    let detail = 45.0 * p / pow(range, 0.7);
+    let bend = 0.004 * fractal_pair(0.5 * detail, 4, 0.5) / cell_angle();
+    let rock = land_at(vec2f(at) + bend).x;
+    let ruggedness = 0.0007 * range * smoothstep(0.0, 0.04, rock / range);
+    let crags = ruggedness * fractal(1.5 * detail, 4, 0.6);
     let apron = 0.011 * (range - LAND_START) * (1.0 + 0.5 * noise(p / 5.0));
-    cell.height = apron + rock;
+    cell.height = apron + rock + crags;
     next_land[cell_index(at)] = cell;
 }

@@ -55,14 +55,16 @@ fn rock_albedo(p: vec3f, steepness: f32, ridge: f32) -> vec3f {
     let bedding = p.y + 0.22 * p.x - 0.13 * p.z + 0.12 * fractal(p.xz / 1.1, 3, 0.5);
     let strata = fractal(vec2(bedding * 5.0, 0.3 * region), 4, 0.7);
     let grain = fractal(p.xz * 9.0 + p.y * 7.0, 4, 0.75);
-    var rock = mix(vec3(0.19, 0.135, 0.11), vec3(0.36, 0.235, 0.145), smoothstep(-0.7, 0.7, region));
-    rock *= exp(0.24 * strata + 0.2 * grain);
-    let scree = vec3(0.36, 0.275, 0.195) * exp(0.1 * grain);
-    let gravel = vec3(0.25, 0.205, 0.145) * exp(0.2 * region + 0.12 * grain);
-    let bare = smoothstep(-0.25, 0.15, ridge + 0.12 * grain);
+    var rock = mix(vec3(0.15, 0.115, 0.09), vec3(0.38, 0.25, 0.13), smoothstep(-0.7, 0.7, region));
+    rock *= exp(0.34 * strata + 0.26 * grain);
+    let scree = vec3(0.37, 0.295, 0.185) * exp(0.1 * grain);
+    let gravel = vec3(0.32, 0.27, 0.18) * exp(0.2 * region + 0.12 * grain);
+    let bare = smoothstep(-0.3, 0.05, ridge + 0.12 * grain);
     let ground = mix(gravel, mix(scree, rock, bare), smoothstep(0.04, 0.3, steepness));
-    let snow = smoothstep(0.0, 0.12, p.y - 3.1 - 1.6 * ridge - 0.5 * (steepness - 0.7) + 0.2 * grain);
-    return mix(ground, vec3(0.82), snow);
+    // Snow lies lowest in gullies and on gentle slopes.
+    let snow_line = 2.8 + 2.2 * ridge + steepness - 0.4 * grain;
+    let snow = smoothstep(0.0, 0.12, p.y - snow_line);
+    return mix(ground, vec3(0.88), snow);
 }
 
 fn land_radiance(p: vec3f, jitter: f32) -> vec3f {
@@ -77,8 +79,8 @@ fn land_radiance(p: vec3f, jitter: f32) -> vec3f {
     let ridge = 0.5 * (prominence(position, height, 0.004) + prominence(position, height, 0.02));
 
     let rock = rock_albedo(vec3(p.x, height, p.z), length(gradient), ridge);
-    let shore = smoothstep(0.001, 0.008, height);
-    let albedo = mix(CLAY, rock, shore);
+    let shore = smoothstep(0.004, 0.02, height);
+    let albedo = mix(SALT, rock, shore);
 
     let lit = land_shadow(p.xz, height, jitter) * cloud_shadow(p, jitter);
     let direct = sunlight(height) * max(dot(normal, SUN), 0.0) * lit / PI;

@@ -33,7 +33,8 @@ fn world_direction(face: u32, s: f32, t: f32) -> vec3f {
 fn open_sky(ray: vec3f) -> vec3f {
     let to_cirrus = distance_to_altitude(ray, CIRRUS_ALTITUDE);
     let high_air = air_between(ray, to_cirrus, distance_to_altitude(ray, ATMOSPHERE_TOP));
-    return through(air_between(ray, 0.0, to_cirrus), through(cirrus(ray, to_cirrus), high_air.light));
+    let beyond = through(cirrus(ray, to_cirrus), high_air.light);
+    return through(air_between(ray, 0.0, to_cirrus), beyond);
 }
 
 fn radiance(ray: vec3f, pixel: vec2u, jitter: f32) -> vec3f {
@@ -51,7 +52,8 @@ fn radiance(ray: vec3f, pixel: vec2u, jitter: f32) -> vec3f {
     let cumulus = trace_cumulus(ray, to_land, pixel);
     if cumulus.opacity > 0.0 {
         let cloud = cloud_radiance(ray * cumulus.distance, ray, pixel);
-        colour = mix(colour, through(air_between(ray, 0.0, cumulus.distance), cloud), cumulus.opacity);
+        let hazed = through(air_between(ray, 0.0, cumulus.distance), cloud);
+        colour = mix(colour, hazed, cumulus.opacity);
     }
     return colour;
 }
