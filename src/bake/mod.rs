@@ -1,0 +1,109 @@
+//! Image-based lighting from a sky: exact, repeatable, and with no GPU.
+//!
+//! Every source texel is gathered into a tree of point lights (`lights`). Each output texel then
+//! sums the GGX lobe over the tree, finely near its own direction and coarsely far from it
+//! (`filter`). Nothing is sampled at random, so there are no sparkles, and no light is missed.
+//!
+//! ```
+//! use welkin::bake::Bake;
+//! use welkin::glam::{Vec3, Vec4};
+//! use welkin::{Cubemap, Format};
+//!
+//! let white = Cubemap::from_fn(16, Format::RgbFloat, |_| Vec4::ONE)?;
+//! let bake = Bake::new(&white.into(), 32)?;
+//! assert!((bake.maps.diffuse.sample(Vec3::Y).x - 1.0).abs() < 1e-3);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod brdf;
+mod files;
+mod filter;
+mod harmonics;
+mod lights;
+mod preview;
+mod sun;
+
+pub use brdf::brdf_table;
+pub use harmonics::Harmonics;
+use lights::LightTree;
+pub use sun::Sun;
+
+use crate::picture::{Format, SizeError};
+use crate::sky::{Cubemap, Sky, SkyLevels};
+
+/// Why a bake cannot be made.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum BakeError {
+    /// The specular size is out of range.
+    #[error("the specular size must be from {} to {}, not {0}", Bake::SMALLEST_SIZE, Bake::LARGEST_SIZE)]
+    Size(usize),
+    /// A map would be past the limits.
+    #[error(transparent)]
+    Limits(#[from] SizeError),
+}
+
+/// A sky filtered for shading.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Maps {
+    /// The sky under GGX lobes with N = V = R. Level i of n has roughness i / (n - 1).
+    pub specular: Sky,
+    /// Irradiance over pi.
+    pub diffuse: Cubemap,
+}
+
+/// The lighting of one sky.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Bake {
+    /// All of the sky's light, the sun included.
+    pub maps: Maps,
+    /// The same less the sun, for renderers that add it as a light with shadows. The mirror level
+    /// is the sky itself in both.
+    pub without_sun: Maps,
+    /// The sun, if the sky has one.
+    pub sun: Option<Sun>,
+    /// The diffuse light again, in nine coefficients.
+    pub harmonics: Harmonics,
+}
+
+impl Bake {
+    /// The usual edge of the specular map.
+    pub const DEFAULT_SIZE: usize = 256;
+    /// The edge at which specular levels stop.
+    pub const SMALLEST_SIZE: usize = 16;
+    /// The largest edge of the specular map.
+    pub const LARGEST_SIZE: usize = 4096;
+    /// The edge of the diffuse map.
+    pub const DIFFUSE_SIZE: usize = 32;
+
+    /// Bakes a sky, with specular faces of `size`.
+    pub fn new(sky: &Sky, size: usize) -> Result<Self, BakeError> {
+        if !(Self::SMALLEST_SIZE..=Self::LARGEST_SIZE).contains(&size) {
+            return Err(BakeError::Size(size));
+        }
+        let rough_levels = (size / Self::SMALLEST_SIZE).ilog2();
+        let alpha = |level: u32| (level as f32 / rough_levels.max(1) as f32).powi(2);
+
+        let mut leaves = lights::gather(sky, filter::finest_leaf_angle(alpha(1)));
+        let (sun, sunlight) = sun::take_from(&mut leaves).unzip();
+        let sunlight = sunlight.unwrap_or_default();
+        let tree = LightTree::new(leaves);
+
+        let mirror = sky.to_cube(size, Format::RgbFloat)?;
+        let rough = (1..=rough_levels).map(|level| filter::convolve(&tree, &sunlight, alpha(level), size >> level));
+        let (specular, specular_without_sun) = std::iter::once((mirror.clone(), mirror)).chain(rough).unzip();
+        // At an alpha of 1 the GGX distribution is constant, which leaves the cosine lobe.
+        let (diffuse, diffuse_without_sun) = filter::convolve(&tree, &sunlight, 1.0, Self::DIFFUSE_SIZE);
+        Ok(Self {
+            maps: Maps { specular: Sky::of_halving_levels(specular), diffuse },
+            without_sun: Maps { specular: Sky::of_halving_levels(specular_without_sun), diffuse: diffuse_without_sun },
+            sun,
+            harmonics: Harmonics::project(tree.leaves().iter().chain(&sunlight)),
+        })
+    }
+
+    /// The default bake of a sky that is ready for the GPU. Its mip levels save most of the work.
+    pub fn of_levels(levels: &SkyLevels) -> Self {
+        let source = levels.at_most(2 * Self::DEFAULT_SIZE - 1)[0].converted(Format::RgbFloat);
+        Self::new(&source.into(), Self::DEFAULT_SIZE).expect("the default size is within the limits")
+    }
+}

@@ -1,0 +1,106 @@
+//! Opening a device, and hearing of its failures without a panic.
+
+use std::sync::{Arc, Mutex, PoisonError};
+
+use crate::camera::LensError;
+
+/// Why the GPU could not do its work.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum GpuError {
+    /// No backend found an adapter.
+    #[error(
+        "no graphics adapter was found{}; install a Vulkan or OpenGL driver (on Debian, mesa-vulkan-drivers works without a GPU)",
+        .0.as_ref().map_or(String::new(), |backend| format!(" for WGPU_BACKEND={backend}; unset that, or name metal, vulkan, dx12 or gl. Otherwise"))
+    )]
+    NoAdapter(Option<String>),
+    /// The device stopped, as when its driver restarts.
+    #[error("the graphics device was lost: {0}")]
+    Lost(String),
+    /// The device refused something.
+    #[error("the graphics device failed: {0}")]
+    Failed(String),
+    /// A picture is empty, or larger than the adapter draws.
+    #[error("cannot draw {} by {} pixels: this adapter's sides run from 1 to {limit}", size[0], size[1])]
+    Size {
+        /// The width and height asked for.
+        size: [u32; 2],
+        /// The adapter's limit.
+        limit: u32,
+    },
+    /// The view has an impossible lens.
+    #[error(transparent)]
+    Lens(#[from] LensError),
+}
+
+/// A device with its adapter's full limits. Programs that have their own device need none of this.
+#[derive(Clone, Debug)]
+pub struct Gpu {
+    /// The adapter that was chosen.
+    pub adapter: wgpu::Adapter,
+    /// The device.
+    pub device: wgpu::Device,
+    /// Its queue.
+    pub queue: wgpu::Queue,
+    failure: Arc<Mutex<Option<GpuError>>>,
+}
+
+impl Gpu {
+    /// A device with no display, on the backend that `WGPU_BACKEND` names or else the best one.
+    pub fn headless() -> Result<Self, GpuError> {
+        Self::first_of(|backends| Self::on(backends))
+    }
+
+    /// A device with no display, on one of `backends`.
+    pub fn on(backends: wgpu::Backends) -> Result<Self, GpuError> {
+        Self::open(&Self::instance(backends, None), None)
+    }
+
+    /// Tries `open` on the native backends and then on GL, which is slow to start and less exact.
+    pub fn first_of<T>(mut open: impl FnMut(wgpu::Backends) -> Result<T, GpuError>) -> Result<T, GpuError> {
+        match wgpu::Backends::from_env() {
+            Some(named) => open(named),
+            None => open(wgpu::Backends::PRIMARY).or_else(|_| open(wgpu::Backends::GL)),
+        }
+    }
+
+    /// An instance. GL needs the `display` to present to a window.
+    pub fn instance(backends: wgpu::Backends, display: Option<Box<dyn wgpu::wgt::WgpuHasDisplayHandle>>) -> wgpu::Instance {
+        let from_env = wgpu::InstanceDescriptor::new_without_display_handle_from_env();
+        // Nothing here draws indirectly, and the check needs compute shaders, which some GLs lack.
+        let flags = from_env.flags - wgpu::InstanceFlags::VALIDATION_INDIRECT_CALL;
+        wgpu::Instance::new(wgpu::InstanceDescriptor { backends, flags, display, ..from_env })
+    }
+
+    /// A device that can present to `surface`, if there is one.
+    pub fn open(instance: &wgpu::Instance, surface: Option<&wgpu::Surface>) -> Result<Self, GpuError> {
+        let adapter = pollster::block_on(instance.request_adapter(&wgpu::RequestAdapterOptions {
+            power_preference: wgpu::PowerPreference::from_env().unwrap_or(wgpu::PowerPreference::HighPerformance),
+            compatible_surface: surface,
+            ..Default::default()
+        }))
+        .map_err(|_| GpuError::NoAdapter(std::env::var("WGPU_BACKEND").ok()))?;
+        log::info!("using {} on {}", adapter.get_info().name, adapter.get_info().backend);
+        let (device, queue) = pollster::block_on(adapter.request_device(&wgpu::DeviceDescriptor {
+            label: Some("welkin"),
+            required_limits: adapter.limits(),
+            memory_hints: wgpu::MemoryHints::MemoryUsage,
+            ..Default::default()
+        }))
+        .map_err(|cause| GpuError::Failed(cause.to_string()))?;
+
+        let failure = Arc::new(Mutex::new(None));
+        let (errors, losses) = (Arc::clone(&failure), Arc::clone(&failure));
+        device.on_uncaptured_error(Arc::new(move |error| {
+            errors.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert(GpuError::Failed(error.to_string()));
+        }));
+        device.set_device_lost_callback(move |_, message| {
+            *losses.lock().unwrap_or_else(PoisonError::into_inner) = Some(GpuError::Lost(message));
+        });
+        Ok(Self { adapter, device, queue, failure })
+    }
+
+    /// The first failure since the last call, if there was one.
+    pub fn check(&self) -> Result<(), GpuError> {
+        self.failure.lock().unwrap_or_else(PoisonError::into_inner).take().map_or(Ok(()), Err)
+    }
+}

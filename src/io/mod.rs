@@ -1,0 +1,22 @@
+//! Reading and writing skies.
+
+mod builtin;
+mod encoding;
+mod error;
+mod face_names;
+mod face_set;
+mod formats;
+mod gpano;
+mod load;
+mod output;
+mod report;
+mod save;
+
+pub use builtin::Builtin;
+pub use error::{LoadError, Problem, SaveError};
+pub use face_set::skies_in;
+pub use formats::{FileFormat, Pixels, WriteOptions};
+pub use load::{LoadOptions, Loaded, load};
+pub use output::Outputs;
+pub use report::{Coverage, Origin, Report};
+pub use save::{Conversion, Plan, encode_picture, encode_texture};

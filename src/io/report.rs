@@ -1,0 +1,98 @@
+//! What was found while loading a sky, and why.
+
+use std::path::PathBuf;
+
+use super::FileFormat;
+use super::face_set::file_name;
+use crate::Named;
+use crate::cube::Face;
+use crate::named::list;
+use crate::sky::{Arrangement, Invalid, Layout};
+
+/// The part of the sphere that a partial panorama covers.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Coverage {
+    /// The longitude that it spans.
+    pub width_deg: f32,
+    /// The latitude that it spans.
+    pub height_deg: f32,
+    /// The yaw that looks at its middle.
+    pub yaw_deg: f32,
+    /// The pitch that looks at its middle.
+    pub pitch_deg: f32,
+}
+
+/// How a file, or a set's first face, stores its texels.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Origin {
+    /// The file's format.
+    pub file_format: FileFormat,
+    /// The width and height, once upright.
+    pub size: [usize; 2],
+    /// The file's name for its texels.
+    pub pixel_format: String,
+    /// What its values were taken to mean.
+    pub encoding: String,
+}
+
+/// The facts of one load.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Report {
+    /// A short name for the sky.
+    pub name: String,
+    /// Every file that was read. For a set they are in stored order, less any missing face.
+    pub files: Vec<PathBuf>,
+    /// How it is laid out.
+    pub layout: Layout,
+    /// Why it was taken for that layout.
+    pub reason: String,
+    /// How it is stored.
+    pub origin: Origin,
+    /// The texels that were cleaned. Their places are as stored.
+    pub invalid: Invalid,
+    /// The face that a set lacks. It is black.
+    pub missing: Option<Face>,
+    /// Set for a partial panorama.
+    pub coverage: Option<Coverage>,
+    /// The arrangement under which the faces join, if they do not as stored.
+    pub repair: Option<Arrangement>,
+    /// What was done to the stored faces: the repair, the order asked for, or nothing.
+    pub applied: Arrangement,
+}
+
+impl Report {
+    /// The report of a sky with nothing to remark on.
+    pub fn new(name: String, layout: Layout, reason: String, origin: Origin) -> Self {
+        let (files, invalid, applied) = Default::default();
+        Self { name, files, layout, reason, origin, invalid, missing: None, coverage: None, repair: None, applied }
+    }
+
+    /// What to call the picture stored as `face`: its file in a set, otherwise its place.
+    pub fn stored_name(&self, face: Face) -> String {
+        let present = Face::ALL.iter().filter(|&&face| Some(face) != self.missing);
+        let file = present.zip(&self.files).find(|&(&stored, _)| self.layout == Layout::Faces && stored == face);
+        file.map_or(face.to_string(), |(_, path)| file_name(path))
+    }
+
+    /// An arrangement of this sky's stored pictures, in words.
+    pub fn describe(&self, arrangement: &Arrangement) -> String {
+        arrangement.describe(|face| self.stored_name(face))
+    }
+
+    /// What a user should be told, a line each.
+    pub fn notes(&self) -> Vec<String> {
+        let missing = self.missing.map(|face| {
+            let side = ["right", "left", "top", "bottom", "front", "back"][face as usize];
+            format!("the {face} face ({side}) is missing, and is left black")
+        });
+        let repair = self.repair.map(|repair| match (self.describe(&repair), repair == self.applied) {
+            (changes, true) => format!("the faces did not join as stored, so: {changes} (--as-is keeps them as stored)"),
+            (changes, false) => format!("the faces do not join as stored; --order {repair} mends that: {changes}"),
+        });
+        let counts = self.invalid.kinds().into_iter().filter(|kind| kind.1.count > 0);
+        let counts = list(counts.map(|(kind, flaws)| format!("{} {kind}", flaws.count)));
+        let cleaned = (!counts.is_empty()).then(|| format!("cleaned invalid texels: {counts}"));
+        let partial = self.coverage.map(|part| format!("a partial panorama of {:.0}° by {:.0}°; the rest is black", part.width_deg, part.height_deg));
+        [missing, repair, cleaned, partial].into_iter().flatten().collect()
+    }
+}

@@ -1,0 +1,70 @@
+//! A skybox renderer on wgpu, and the tools round it: open any sky, repair it, convert it, and
+//! light a scene with it.
+//!
+//! # A sky in your own pass
+//!
+//! ```
+//! use welkin::camera::DepthDirection;
+//! use welkin::glam::Mat4;
+//! use welkin::{Sky, SkyStyle, Skybox, Target, wgpu};
+//!
+//! fn set_up(device: &wgpu::Device, queue: &wgpu::Queue) -> Result<Skybox, welkin::LoadError> {
+//!     let target = Target::new(wgpu::TextureFormat::Bgra8UnormSrgb)
+//!         .with_depth(wgpu::TextureFormat::Depth32Float, DepthDirection::Reversed)
+//!         .with_samples(4);
+//!     Ok(Skybox::new(device, queue, &Sky::open("sky.hdr")?, target))
+//! }
+//!
+//! fn each_frame(skybox: &mut Skybox, pass: &mut wgpu::RenderPass, view: Mat4, projection: Mat4) {
+//!     skybox.prepare(view, projection, &SkyStyle::default());
+//!     skybox.draw(pass); // after your opaque objects
+//! }
+//! ```
+//!
+//! # A picture with no window
+//!
+//! ```
+//! use welkin::io::Builtin;
+//! use welkin::{Gpu, Offscreen, Renderer, SkyTexture, View};
+//!
+//! let gpu = Gpu::headless()?;
+//! let sky = Builtin::Labelled.sky();
+//! let mut renderer = Renderer::new(SkyTexture::new(&gpu.device, &gpu.queue, &sky));
+//! let picture = Offscreen::srgb(&gpu, [320, 180])?.render(&mut renderer, &View::default())?;
+//! assert_eq!(picture.bytes().len(), 320 * 180 * 4);
+//! # Ok::<(), welkin::GpuError>(())
+//! ```
+//!
+//! The world is right-handed with +Y up, and a camera at yaw 0 looks down -Z at the `pz` face.
+//! With the default features `cli` and `viewer` off, the library pulls in no winit, egui or clap.
+
+#![forbid(unsafe_code)]
+#![warn(missing_docs)]
+
+// Each group imports only from those above it.
+pub mod camera;
+pub mod color;
+pub mod cube;
+pub mod geometry;
+mod named;
+
+pub mod picture;
+pub mod scene;
+pub mod sky;
+pub mod view;
+
+pub mod io;
+
+pub mod bake;
+
+pub mod gpu;
+pub mod render;
+
+pub use gpu::{Gpu, GpuError, LightingTextures, SkyTexture};
+pub use io::LoadError;
+pub use named::Named;
+pub use picture::{Format, Picture};
+pub use render::{Offscreen, Renderer, Skybox, Target};
+pub use sky::{Cubemap, Sky, SkyLevels};
+pub use view::{Mode, SkyStyle, View};
+pub use {glam, wgpu};

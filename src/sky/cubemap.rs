@@ -1,0 +1,128 @@
+//! Six square faces of one size and format.
+
+use std::ops::Index;
+
+use glam::{Vec3, Vec4};
+use rayon::prelude::*;
+
+use super::{Grid, Projection, ShapeError, TexelAt};
+use crate::Named;
+use crate::cube::Face;
+use crate::picture::{Format, Picture, SizeError, check_size};
+
+/// One level of a cube map. Clones share their texels.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Cubemap {
+    faces: Vec<Picture>,
+}
+
+impl Index<Face> for Cubemap {
+    type Output = Picture;
+
+    fn index(&self, face: Face) -> &Picture {
+        &self.faces[face as usize]
+    }
+}
+
+impl Cubemap {
+    /// A cube from px, nx, py, ny, pz and nz. Mixed formats become one that holds them all.
+    pub fn new(faces: [Picture; 6]) -> Result<Self, ShapeError> {
+        let expected = faces[0].width();
+        for (&face, picture) in Face::ALL.iter().zip(&faces) {
+            let (width, height) = (picture.width(), picture.height());
+            if (width, height) != (expected, expected) {
+                return Err(ShapeError::Face { face, width, height, expected });
+            }
+        }
+        let format = faces.iter().map(Picture::format).fold(faces[0].format(), Format::union);
+        Ok(Self { faces: faces.into() }.converted(format))
+    }
+
+    /// A cube whose texels have the linear colour that `color` gives their unit cube-space direction.
+    pub fn from_fn(size: usize, format: Format, color: impl Fn(Vec3) -> Vec4 + Sync) -> Result<Self, SizeError> {
+        check_size(size as u64, size as u64, 6, format)?;
+        let grid = Grid::new(Projection::Cube, size);
+        Ok(Self::build(|face| {
+            let texel = |x, y| color(grid.centre_of(TexelAt { picture: face as usize, x, y }).as_vec3());
+            Picture::zeroed(size, size, format).painted(texel)
+        }))
+    }
+
+    /// For six faces that are equal in size and format by construction.
+    pub(crate) fn of_equal_faces(faces: Vec<Picture>) -> Self {
+        debug_assert!(faces.len() == 6 && faces.iter().all(|face| face.height() == faces[0].width()));
+        Self { faces }
+    }
+
+    /// Makes equal faces in parallel.
+    pub(crate) fn build(face: impl Fn(Face) -> Picture + Sync) -> Self {
+        Self::of_equal_faces(Face::ALL.par_iter().map(|&name| face(name)).collect())
+    }
+
+    pub(crate) fn map(&self, change: impl Fn(&Picture) -> Picture + Sync) -> Self {
+        Self::build(|face| change(&self[face]))
+    }
+
+    /// The faces, in order.
+    pub fn faces(&self) -> &[Picture] {
+        &self.faces
+    }
+
+    pub(crate) fn faces_mut(&mut self) -> &mut [Picture] {
+        &mut self.faces
+    }
+
+    /// The edge of a face.
+    pub fn size(&self) -> usize {
+        self.faces[0].width()
+    }
+
+    /// How texels are stored.
+    pub fn format(&self) -> Format {
+        self.faces[0].format()
+    }
+
+    pub(crate) fn grid(&self) -> Grid {
+        Grid::new(Projection::Cube, self.size())
+    }
+
+    /// The same cube in another format. Values that it cannot hold are clipped.
+    pub fn converted(&self, format: Format) -> Self {
+        self.map(|face| face.converted(format))
+    }
+
+    /// The linear colour of one texel. Panics outside the cube.
+    pub fn get(&self, at: TexelAt) -> Vec4 {
+        self.faces[at.picture].get(at.x, at.y)
+    }
+
+    /// The linear colour at a column and row of `face`, which may be just past its border.
+    pub(crate) fn get_across_edges(&self, face: Face, x: i64, y: i64) -> Vec4 {
+        let get = |x, y| self.get(self.grid().wrap(face as usize, x, y));
+        let [inner_x, inner_y] = [x, y].map(|value| value.clamp(0, self.size() as i64 - 1));
+        if inner_x == x || inner_y == y {
+            return get(x, y);
+        }
+        // Only three texels meet at a corner. GPUs stand their mean in for the fourth.
+        (get(inner_x, inner_y) + get(x, inner_y) + get(inner_x, y)) / 3.0
+    }
+
+    /// The bilinear sample in a cube-space direction, filtered across edges as a GPU does.
+    pub fn sample(&self, direction: Vec3) -> Vec4 {
+        let (picture, position) = self.grid().locate(direction.as_dvec3());
+        let corner = (position - 0.5).floor();
+        let blend = (position - 0.5 - corner).as_vec2();
+        let get = |dx, dy| self.get_across_edges(Face::ALL[picture], corner.x as i64 + dx, corner.y as i64 + dy);
+        get(0, 0).lerp(get(1, 0), blend.x).lerp(get(0, 1).lerp(get(1, 1), blend.x), blend.y)
+    }
+
+    /// Extends a chain of levels down to one texel, face by face and in linear light.
+    pub(crate) fn complete_chain(levels: &[Self]) -> Vec<Self> {
+        let halved = |level: &Self| {
+            let size = level.size() / 2;
+            (size > 0).then(|| level.map(|face| face.resized(size, size)))
+        };
+        let smaller = std::iter::successors(levels.last().and_then(halved), halved);
+        levels.iter().cloned().chain(smaller).collect()
+    }
+}

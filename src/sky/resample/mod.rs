@@ -1,0 +1,265 @@
+//! Resampling between any two grids: visit the destination, and sample the source by direction.
+//!
+//! Each destination texel is the solid-angle-weighted mean of a lattice of *taps*, enough of them
+//! to cover its footprint. Each tap is a small box filter in the source (`taps`). Finding a tap's
+//! position takes trigonometry, so it is found exactly at a few points of a *cell* of taps and
+//! interpolated between them (`patch`). A cell for which that fails, because it holds a pole, the
+//! wrap or a cube edge, is split.
+
+mod patch;
+mod taps;
+
+use glam::{DMat3, DVec2, DVec3, Vec4};
+use patch::Patch;
+use rayon::prelude::*;
+use taps::{Kernel, Source};
+
+use super::{Grid, Sky, TexelAt};
+use crate::picture::{Format, Picture, Texel, with_texel};
+
+/// The most texels along a tile, and the most taps along a cell.
+const SPAN: usize = 32;
+/// The widest spacing of taps, in source texels.
+const TAP_SPACING: f64 = 2.0;
+/// A texel with more than this share of the sky's light is *hot*: where taps happen to fall would
+/// change the total, so they are laid closer round it.
+const HOT_SHARE: f32 = 5e-4;
+/// The spacing of taps round a hot texel. A tent sampled at spacing h sums to 1 within h² / 4.
+const HOT_TAP_SPACING: f64 = 0.125;
+
+/// Says whether any of a cone (its unit axis and half-angle) is needed. The rest stays black.
+pub(super) type Wanted<'a> = &'a (dyn Fn(DVec3, f64) -> bool + Sync);
+
+pub(super) fn resample(sky: &Sky, to: Grid, old_from_new: DMat3, format: Format, wanted: Wanted) -> Vec<Picture> {
+    let from = sky.grid();
+    let hot = if sky.is_hdr() { sky.texels_with_more_light_than(HOT_SHARE) } else { Vec::new() };
+    let job = Job {
+        from,
+        to,
+        old_from_new,
+        hot: hot.into_iter().map(|at| HotTexel::new(&from, at)).collect(),
+        soften: 2 * to.width <= sky.natural_width(to.projection),
+    };
+    with_texel!(sky.format(), T => {
+        let source = Source::<T>::new(sky);
+        (0..to.pictures()).into_par_iter().map(|picture| job.picture(&source, picture, format, wanted)).collect()
+    })
+}
+
+struct HotTexel {
+    direction: DVec3,
+    /// How far its light spreads under the filter, in radians.
+    reach: f64,
+}
+
+impl HotTexel {
+    fn new(grid: &Grid, at: TexelAt) -> Self {
+        let reach = 3.5 * grid.texel_angle(DVec2::new(at.x as f64, at.y as f64) + 0.5);
+        Self { direction: grid.centre_of(at), reach }
+    }
+}
+
+struct Job {
+    from: Grid,
+    to: Grid,
+    old_from_new: DMat3,
+    hot: Vec<HotTexel>,
+    /// Shrinking to half or less, where the finest pattern that the source holds must vanish.
+    soften: bool,
+}
+
+/// A rectangle of taps within a tile.
+#[derive(Clone, Copy)]
+struct Cell {
+    /// Taps per destination texel, across and down.
+    density: [usize; 2],
+    start: [usize; 2],
+    count: [usize; 2],
+    /// Already laid closely, round a hot texel.
+    refined: bool,
+}
+
+impl Cell {
+    fn halves(self) -> [Self; 2] {
+        let axis = usize::from(self.count[1] > self.count[0]);
+        let (mut first, mut second) = (self, self);
+        first.count[axis] /= 2;
+        second.start[axis] += first.count[axis];
+        second.count[axis] -= first.count[axis];
+        [first, second]
+    }
+
+    fn refined(self, factor: usize) -> Self {
+        let scale = |pair: [usize; 2]| pair.map(|value| value * factor);
+        Self { density: scale(self.density), start: scale(self.start), count: scale(self.count), refined: true }
+    }
+}
+
+/// A square of destination texels being summed.
+struct Tile {
+    picture: usize,
+    origin: DVec2,
+    sums: [[Vec4; SPAN]; SPAN],
+    /// Zero where a texel has one tap, and its sum needs no division.
+    weights: [[f32; SPAN]; SPAN],
+    is_weighted: bool,
+}
+
+impl Tile {
+    /// The destination position of a cell's tap.
+    fn position(&self, cell: &Cell, tap: DVec2) -> DVec2 {
+        self.origin + (pair(cell.start) + tap + 0.5) / pair(cell.density)
+    }
+}
+
+fn pair([x, y]: [usize; 2]) -> DVec2 {
+    DVec2::new(x as f64, y as f64)
+}
+
+impl Job {
+    fn picture<T: Texel>(&self, source: &Source<T>, picture: usize, format: Format, wanted: Wanted) -> Picture {
+        let Grid { width, height, .. } = self.to;
+        // Small tiles on small pictures, so that one density of taps suits a whole tile.
+        let span = (height / 8).clamp(1, SPAN);
+        let mut result = Picture::zeroed(width, height, format);
+        let row_bytes = result.row_bytes();
+        result.bytes_mut().par_chunks_mut(span * row_bytes).enumerate().for_each(|(band, bytes)| {
+            let (sums, weights) = ([[Vec4::ZERO; SPAN]; SPAN], [[0.0; SPAN]; SPAN]);
+            let mut tile = Tile { picture, origin: DVec2::ZERO, sums, weights, is_weighted: false };
+            for left in (0..width).step_by(span) {
+                let size = [span.min(width - left), bytes.len() / row_bytes];
+                tile.origin = pair([left, band * span]);
+                if self.fill_tile(source, &mut tile, size, wanted) {
+                    for (colors, row) in tile.sums.iter().zip(bytes.chunks_exact_mut(row_bytes)) {
+                        format.store(&colors[..size[0]], &mut row[left * format.bytes()..][..size[0] * format.bytes()]);
+                    }
+                }
+            }
+        });
+        result
+    }
+
+    /// The unit source direction that a destination position shows.
+    fn direction(&self, picture: usize, position: DVec2) -> DVec3 {
+        (self.old_from_new * self.to.direction(picture, position)).normalize()
+    }
+
+    /// The axis and half-angle of a cone that holds a destination rectangle.
+    fn cone(&self, picture: usize, centre: DVec2, size: DVec2) -> (DVec3, f64) {
+        let axis = self.direction(picture, centre);
+        let corners = [[-0.5, -0.5], [0.5, -0.5], [-0.5, 0.5], [0.5, 0.5]];
+        let cosines = corners.map(|corner| axis.dot(self.direction(picture, centre + DVec2::from(corner) * size)));
+        (axis, cosines.into_iter().fold(1.0, f64::min).max(-1.0).acos())
+    }
+
+    /// How many source texels one destination texel spans, across and down.
+    fn footprint(&self, picture: usize, position: DVec2) -> DVec2 {
+        const STEP: f64 = 1e-3;
+        let here = self.direction(picture, position);
+        let angle = |step: DVec2| here.distance(self.direction(picture, position + step * STEP)) / STEP;
+        DVec2::new(angle(DVec2::X), angle(DVec2::Y)) / self.from.texel_angle(self.from.locate(here).1)
+    }
+
+    /// Leaves the tile's colours in its sums, or returns false if it is not wanted.
+    fn fill_tile<T: Texel>(&self, source: &Source<T>, tile: &mut Tile, size: [usize; 2], wanted: Wanted) -> bool {
+        let centre = tile.origin + pair(size) / 2.0;
+        let (axis, half_angle) = self.cone(tile.picture, centre, pair(size));
+        if !wanted(axis, half_angle) {
+            return false;
+        }
+        let density = (self.footprint(tile.picture, centre) / TAP_SPACING).ceil().to_array().map(|taps| (taps as usize).max(1));
+        let count = [size[0] * density[0], size[1] * density[1]];
+        let hot: Vec<&HotTexel> = self.hot.iter().filter(|hot| reaches(hot, axis, half_angle)).collect();
+        self.fill_cell(source, tile, Cell { density, start: [0, 0], count, refined: false }, &hot);
+
+        if std::mem::take(&mut tile.is_weighted) {
+            for (sum, weight) in tile.sums.as_flattened_mut().iter_mut().zip(tile.weights.as_flattened_mut()) {
+                if *weight > 0.0 {
+                    *sum /= std::mem::take(weight);
+                }
+            }
+        }
+        if T::HAS_ALPHA {
+            tile.sums[..size[1]].as_flattened_mut().iter_mut().for_each(|sum| *sum = T::unweighted(*sum));
+        }
+        true
+    }
+
+    fn fill_cell<T: Texel>(&self, source: &Source<T>, tile: &mut Tile, cell: Cell, hot: &[&HotTexel]) {
+        let split = |tile: &mut Tile, hot| cell.halves().into_iter().for_each(|half| self.fill_cell(source, tile, half, hot));
+        let longest = cell.count[0].max(cell.count[1]);
+        if longest > SPAN {
+            return split(tile, hot);
+        }
+        let middle = (pair(cell.count) - 1.0) / 2.0;
+        let centre = tile.position(&cell, middle);
+        if !hot.is_empty() {
+            let (axis, half_angle) = self.cone(tile.picture, centre, pair(cell.count) / pair(cell.density));
+            if hot.iter().any(|hot| reaches(hot, axis, half_angle)) {
+                if longest > 4 {
+                    return split(tile, hot);
+                }
+                let spacing = (self.footprint(tile.picture, centre) / pair(cell.density)).max_element();
+                let factor = ((spacing / HOT_TAP_SPACING).ceil() as usize).max(1);
+                return self.fill_cell(source, tile, cell.refined(factor), &[]);
+            }
+        }
+
+        let (picture, first, step) = (tile.picture, tile.position(&cell, DVec2::ZERO), pair(cell.density).recip());
+        let locate = |tap: DVec2| self.from.locate(self.old_from_new * self.to.direction(picture, first + tap * step));
+        let soften = self.soften && !cell.refined;
+        if cell.count[0].min(cell.count[1]) > 2
+            && let Some(patch) = Patch::fit(cell.count, locate)
+        {
+            let kernel = Kernel::new(patch.tap_size(), soften, &self.from);
+            self.add_rows(tile, &cell, |row, colors| source.sample_along(&patch, row, &kernel, colors));
+        } else if longest > 4 {
+            split(tile, &[]);
+        } else {
+            let kernel = Kernel::new(patch::tap_size_at(middle, locate), soften, &self.from);
+            self.add_rows(tile, &cell, |row, colors| {
+                for (column, color) in colors.iter_mut().enumerate() {
+                    let (picture, position) = locate(pair([column, row]));
+                    *color = source.sample(picture, position, &kernel);
+                }
+            });
+        }
+    }
+
+    /// Has `sample` fill each row of a cell's taps, and adds them to their texels.
+    fn add_rows(&self, tile: &mut Tile, cell: &Cell, mut sample: impl FnMut(usize, &mut [Vec4])) {
+        let Cell { density, start, count, .. } = *cell;
+        if density == [1, 1] {
+            return (0..count[1]).for_each(|row| sample(row, &mut tile.sums[start[1] + row][start[0]..][..count[0]]));
+        }
+        tile.is_weighted = true;
+        // Over a cell the solid angle is close to a product of a term in x and a term in y.
+        let middle = (pair(count) - 1.0) / 2.0;
+        let solid_angle = |tile: &Tile, x, y| self.to.solid_angle(tile.position(cell, DVec2::new(x, y)));
+        let scale = 1.0 / (solid_angle(tile, middle.x, middle.y) * pair(density).element_product());
+        let mut columns = [(0, 0.0); SPAN];
+        for (tap, column) in columns[..count[0]].iter_mut().enumerate() {
+            *column = ((start[0] + tap) / density[0], (solid_angle(tile, tap as f64, middle.y) * scale) as f32);
+        }
+        let mut colors = [Vec4::ZERO; SPAN];
+        for row in 0..count[1] {
+            sample(row, &mut colors[..count[0]]);
+            let (y, row_weight) = ((start[1] + row) / density[1], solid_angle(tile, middle.x, row as f64) as f32);
+            let mut colors = colors.iter();
+            for taps in columns[..count[0]].chunk_by(|a, b| a.0 == b.0) {
+                let add = |(sum, total), (&(_, weight), &color): (&(usize, f32), &Vec4)| (sum + color * weight, total + weight);
+                let (sum, total) = taps.iter().zip(colors.by_ref()).fold((Vec4::ZERO, 0.0), add);
+                let x = taps[0].0;
+                // A texel's first taps replace what the previous tile left there.
+                let before = if tile.weights[y][x] > 0.0 { tile.sums[y][x] } else { Vec4::ZERO };
+                tile.sums[y][x] = before + sum * row_weight;
+                tile.weights[y][x] += total * row_weight;
+            }
+        }
+    }
+}
+
+fn reaches(hot: &HotTexel, axis: DVec3, half_angle: f64) -> bool {
+    // The chord is never longer than the arc, so this errs toward yes.
+    hot.direction.distance_squared(axis) < (half_angle + hot.reach).powi(2)
+}
