@@ -60,6 +60,15 @@ pub mod bake;
 pub mod gpu;
 pub mod render;
 
+#[cfg(feature = "cli")]
+mod args;
+
+#[cfg(feature = "viewer")]
+mod viewer;
+
+#[cfg(feature = "cli")]
+pub mod cli;
+
 pub use gpu::{Gpu, GpuError, LightingTextures, SkyTexture};
 pub use io::LoadError;
 pub use named::Named;

@@ -35,7 +35,7 @@ use crate::sky::{Cubemap, Sky, SkyLevels};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum BakeError {
     /// The specular size is out of range.
-    #[error("the specular size must be from {} to {}, not {0}", Bake::SMALLEST_SIZE, Bake::LARGEST_SIZE)]
+    #[error("the specular size must be from {least} to {most}, not {0}", least = Bake::SMALLEST_SIZE, most = Bake::LARGEST_SIZE)]
     Size(usize),
     /// A map would be past the limits.
     #[error(transparent)]

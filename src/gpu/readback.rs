@@ -30,7 +30,7 @@ impl Readback {
         encoder.copy_texture_to_buffer(texture.as_image_copy(), wgpu::TexelCopyBufferInfo { buffer: &self.buffer, layout }, texture.size());
         // A failure shows when the range is read.
         encoder.map_buffer_on_submit(&self.buffer, wgpu::MapMode::Read, .., |_| {});
-        self.pending = Some(queue.submit([encoder.finish()]));
+        self.pending = queue.submit([encoder.finish()]);
     }
 
     /// Waits for the copy, and puts as much of it as fits into `picture` at (x, y).

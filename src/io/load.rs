@@ -63,33 +63,38 @@ impl Sky {
     }
 }
 
+/// Refuses paths that [`load`] could not open whatever they hold: the wrong number, or one that is not there.
+pub fn check_paths(paths: &[PathBuf]) -> Result<(), LoadError> {
+    if ![1, 6].contains(&paths.len()) {
+        return Err(Problem::PathCount(paths.len()).at(paths.first().map_or(Path::new(""), PathBuf::as_path)));
+    }
+    paths.iter().try_for_each(|path| path.metadata().map(drop).map_err(|cause| Problem::Io(cause).at(path)))
+}
+
 /// Opens one file, a folder of faces, any one face of a set, or six faces in order.
 pub fn load(paths: &[PathBuf], options: &LoadOptions) -> Result<Loaded, LoadError> {
-    let path = paths.first().map_or(Path::new(""), PathBuf::as_path);
+    check_paths(paths)?;
+    let path = &paths[0];
     let (Loaded { sky, mut report }, trust) = match paths {
         [folder] if folder.is_dir() => read_set(FaceSet::in_folder(folder).map_err(|problem| problem.at(folder))?, None, options)?,
         [_] => read_file(path, options)?,
-        [_, _, _, _, _, _] => {
+        _ => {
             let files = Face::each(|face| Some(paths[face as usize].clone()));
             read_set(FaceSet { files, pattern: "*".into(), is_numbered: true }, None, options)?
         }
-        _ => return Err(Problem::PathCount(paths.len()).at(path)),
-    };
+        };
 
     let inapplicable = |option: String| Err(Problem::Inapplicable { option, layout: report.layout }.at(path));
     if let Some(from) = options.from.filter(|&from| from != report.layout) {
         return inapplicable(format!("--from {from}"));
     }
-    match (sky.levels().first(), options.order) {
-        (None, Some(_)) => return inapplicable("--order".into()),
-        (Some(_), Some(order)) => report.applied = order,
-        (Some(cube), None) if !options.as_is => {
-            report.repair = Seams::new(cube).solve(trust);
-            // A container defines its own arrangement, so there the repair is only offered.
-            report.applied = report.repair.filter(|_| report.layout != Layout::Cube).unwrap_or_default();
-        }
-        _ => {}
+    if sky.levels().is_empty() && options.order.is_some() {
+        return inapplicable("--order".into());
     }
+    report.repair = sky.levels().first().and_then(|cube| Seams::new(cube).solve(trust));
+    // A container defines its own arrangement, so there the repair is only offered.
+    let automatic = report.repair.filter(|_| !options.as_is && report.layout != Layout::Cube);
+    report.applied = options.order.or(automatic).unwrap_or_default();
     Ok(Loaded { sky: sky.arranged(&report.applied), report })
 }
 

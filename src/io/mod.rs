@@ -16,7 +16,9 @@ pub use builtin::Builtin;
 pub use error::{LoadError, Problem, SaveError};
 pub use face_set::skies_in;
 pub use formats::{FileFormat, Pixels, WriteOptions};
-pub use load::{LoadOptions, Loaded, load};
+#[cfg(feature = "cli")]
+pub(crate) use formats::is_decoding;
+pub use load::{LoadOptions, Loaded, check_paths, load};
 pub use output::Outputs;
 pub use report::{Coverage, Origin, Report};
 pub use save::{Conversion, Plan, encode_picture, encode_texture};

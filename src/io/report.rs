@@ -85,9 +85,13 @@ impl Report {
             let side = ["right", "left", "top", "bottom", "front", "back"][face as usize];
             format!("the {face} face ({side}) is missing, and is left black")
         });
-        let repair = self.repair.map(|repair| match (self.describe(&repair), repair == self.applied) {
-            (changes, true) => format!("the faces did not join as stored, so: {changes} (--as-is keeps them as stored)"),
-            (changes, false) => format!("the faces do not join as stored; --order {repair} mends that: {changes}"),
+        let repair = self.repair.and_then(|repair| {
+            let changes = self.describe(&repair);
+            if repair == self.applied {
+                return Some(format!("the faces did not join as stored, so: {changes} (--as-is keeps them as stored)"));
+            }
+            let is_on_offer = self.layout == Layout::Cube && self.applied == Arrangement::default();
+            is_on_offer.then(|| format!("the faces do not join as stored; --order {repair} mends that: {changes}"))
         });
         let counts = self.invalid.kinds().into_iter().filter(|kind| kind.1.count > 0);
         let counts = list(counts.map(|(kind, flaws)| format!("{} {kind}", flaws.count)));

@@ -190,7 +190,7 @@ fn fit(sky: Sky, tone: Tone, format: Format) -> Sky {
 /// Encodes an ordinary picture as it is, with no tone mapping and no mip levels.
 pub fn encode_picture(picture: &Picture, format: FileFormat, options: WriteOptions) -> Result<Vec<u8>, SaveError> {
     let pixels = choose_pixels(format, options, picture.format())?;
-    let stored = stored_format(pixels, picture.format().has_alpha() && holds_alpha(format, pixels));
+    let stored = stored_format(pixels, holds_alpha(format, pixels) && picture.has_transparency());
     formats::write(&[vec![picture.converted(stored)]], format, pixels, options, None)
 }
 

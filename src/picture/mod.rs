@@ -195,7 +195,12 @@ impl Picture {
 
     /// Whether any texel is less than opaque.
     pub fn has_transparency(&self) -> bool {
-        self.format.has_alpha()
-            && self.map_rows(|_, row| row.iter().any(|color| color.w < 1.0)).contains(&true)
+        match self.format {
+            Format::Rgba8 => {
+                let least_alpha = |run: &[[u8; 4]]| run.iter().fold(u32::MAX, |all, &texel| all & u32::from_le_bytes(texel)) >> 24;
+                self.texels().par_chunks(1 << 16).any(|run| least_alpha(run) < 255)
+            }
+            format => format.has_alpha() && self.map_rows(|_, row| row.iter().any(|color| color.w < 1.0)).contains(&true),
+        }
     }
 }

@@ -130,7 +130,7 @@ pub(super) fn write(picture: &Picture, pixels: Pixels, layout: Option<Layout>) -
             });
             (order, UncompressedBlock { index, data })
         });
-        writer.compress_all_blocks_parallel(&meta, blocks)
+        writer.on_progress(|_| ()).compress_all_blocks_parallel(&meta, blocks)
     })?;
     Ok(file.into_inner())
 }

@@ -12,6 +12,7 @@ mod texture;
 use std::fs::File;
 use std::io::{BufReader, Read, Seek};
 use std::path::Path;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::encoding::Encoding;
 use super::{Problem, SaveError};
@@ -172,8 +173,18 @@ pub(super) fn read(path: &Path, top_level_only: bool) -> Result<(FileFormat, Dec
         _ => raster::read(buffered, format),
     };
     // Not every codec survives every damaged block, and that must not take the program down.
-    let decoded = std::panic::catch_unwind(decode).unwrap_or_else(|_| Err(Problem::damaged("its decoder gave up")))?;
-    Ok((format, decoded))
+    DECODING.fetch_add(1, Ordering::Relaxed);
+    let decoded = std::panic::catch_unwind(decode);
+    DECODING.fetch_sub(1, Ordering::Relaxed);
+    Ok((format, decoded.unwrap_or_else(|_| Err(Problem::damaged("its decoder gave up")))?))
+}
+
+static DECODING: AtomicUsize = AtomicUsize::new(0);
+
+/// Whether a codec is at work, so that a panic now would become a [`Problem`].
+#[cfg(feature = "cli")]
+pub(crate) fn is_decoding() -> bool {
+    DECODING.load(Ordering::Relaxed) > 0
 }
 
 pub(super) fn read_jpeg(bytes: &[u8]) -> Result<Picture, Problem> {
