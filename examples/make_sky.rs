@@ -18,15 +18,7 @@ use wgpu::BufferUsages as Usage;
 type Result<T> = std::result::Result<T, Box<dyn Error + Send + Sync>>;
 
 const SKY_DIR: &str = "assets/sky";
-const SHADERS: [&str; 7] = [
-    "noise",
-    "atmosphere",
-    "clouds",
-    "erosion",
-    "land",
-    "lake_bed",
-    "main",
-];
+const SHADERS: [&str; 7] = ["noise", "atmosphere", "clouds", "erosion", "land", "lake_bed", "main"];
 const FACES: [&str; 6] = ["px", "nx", "py", "ny", "pz", "nz"];
 const MAX_JPEG_BYTES: usize = 4_900_000;
 
@@ -124,11 +116,7 @@ impl Gpu {
         let land = [storage(land_bytes(columns)), storage(land_bytes(columns))];
         let pixels = storage(u64::from(face_size.pow(2).max(2)) * 16);
         let baked = storage(u64::from(NOISE_SIZE.iter().product::<u32>()) * 8);
-        let job_buffer = buffer(
-            &device,
-            size_of::<Job>() as u64,
-            Usage::UNIFORM | Usage::COPY_DST,
-        );
+        let job_buffer = buffer(&device, size_of::<Job>() as u64, Usage::UNIFORM | Usage::COPY_DST);
         let noise = texture(&device, NOISE_SIZE, wgpu::TextureDimension::D3);
         let weather = texture(&device, WEATHER_SIZE, wgpu::TextureDimension::D2);
         let tiling = device.create_sampler(&wgpu::SamplerDescriptor {
@@ -173,11 +161,7 @@ impl Gpu {
                 bind_group_layouts: &[Some(&bind_layout)],
                 ..Default::default()
             }),
-            job: Job {
-                face_size,
-                samples,
-                ..Default::default()
-            },
+            job: Job { face_size, samples, ..Default::default() },
             finest_land_columns: columns,
             device,
             queue,
@@ -191,15 +175,14 @@ impl Gpu {
     }
 
     fn pipeline(&self, entry_point: &str) -> wgpu::ComputePipeline {
-        self.device
-            .create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
-                label: Some(entry_point),
-                layout: Some(&self.layout),
-                module: &self.shader,
-                entry_point: Some(entry_point),
-                compilation_options: Default::default(),
-                cache: None,
-            })
+        self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+            label: Some(entry_point),
+            layout: Some(&self.layout),
+            module: &self.shader,
+            entry_point: Some(entry_point),
+            compilation_options: Default::default(),
+            cache: None,
+        })
     }
 
     fn submit(&self, record: impl FnOnce(&mut wgpu::CommandEncoder)) {
@@ -209,8 +192,7 @@ impl Gpu {
     }
 
     fn dispatch(&self, pipeline: &wgpu::ComputePipeline, [x, y, z]: [u32; 3]) {
-        self.queue
-            .write_buffer(&self.job_buffer, 0, bytemuck::bytes_of(&self.job));
+        self.queue.write_buffer(&self.job_buffer, 0, bytemuck::bytes_of(&self.job));
         self.submit(|encoder| {
             let mut pass = encoder.begin_compute_pass(&Default::default());
             pass.set_pipeline(pipeline);
@@ -337,11 +319,7 @@ fn texture(
 ) -> wgpu::Texture {
     device.create_texture(&wgpu::TextureDescriptor {
         label: None,
-        size: wgpu::Extent3d {
-            width,
-            height,
-            depth_or_array_layers,
-        },
+        size: wgpu::Extent3d { width, height, depth_or_array_layers },
         mip_level_count: 1,
         sample_count: 1,
         dimension,
@@ -353,11 +331,8 @@ fn texture(
 }
 
 fn bind_group_layout(device: &wgpu::Device) -> wgpu::BindGroupLayout {
-    let buffer = |ty| wgpu::BindingType::Buffer {
-        ty,
-        has_dynamic_offset: false,
-        min_binding_size: None,
-    };
+    let buffer =
+        |ty| wgpu::BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None };
     let storage = |read_only| buffer(wgpu::BufferBindingType::Storage { read_only });
     let texture = |view_dimension| wgpu::BindingType::Texture {
         sample_type: wgpu::TextureSampleType::Float { filterable: true },
@@ -421,11 +396,7 @@ fn to_ycbcr(radiance: &[Vec3], size: u32) -> Vec<u8> {
         // Opposite signs cancel in red and blue instead of adding up.
         [luma + pattern, blue - pattern, red - pattern].map(|v| (v + threshold as f32) as u8)
     };
-    radiance
-        .par_iter()
-        .enumerate()
-        .flat_map_iter(convert)
-        .collect()
+    radiance.par_iter().enumerate().flat_map_iter(convert).collect()
 }
 
 /// Compresses the faces alike, as finely as `MAX_JPEG_BYTES` allows.

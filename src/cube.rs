@@ -206,7 +206,10 @@ mod tests {
         for first in Turn::all() {
             assert_eq!(first.then(first.inverse()), Turn::NONE);
             for side in Side::ALL {
-                assert_eq!(first.apply(first.source_of(side).point(0.0, 1.0)), side.point(0.0, 1.0));
+                assert_eq!(
+                    first.apply(first.source_of(side).point(0.0, 1.0)),
+                    side.point(0.0, 1.0)
+                );
             }
             for second in Turn::all() {
                 assert_eq!(first.then(second).apply(point), second.apply(first.apply(point)));

@@ -62,7 +62,8 @@ impl Mesh {
             let (ab, ac, from_a) = (b - a, c - a, ray.origin - a);
             let (p, q) = (ray.direction.cross(ac), from_a.cross(ab));
             let determinant = ab.dot(p);
-            let [u, v, t] = [from_a.dot(p), ray.direction.dot(q), ac.dot(q)].map(|x| x / determinant);
+            let [u, v, t] =
+                [from_a.dot(p), ray.direction.dot(q), ac.dot(q)].map(|x| x / determinant);
             // The slack closes the cracks that rounding opens between triangles.
             (determinant > 0.0 && u.min(v) >= -1e-4 && u + v <= 1.0001 && t > 0.0).then_some(t)
         });
@@ -74,7 +75,8 @@ impl Mesh {
         for row in 0..=rows {
             for column in 0..=columns {
                 let here = self.vertices.len() as u32;
-                self.vertices.push(vertex(column as f32 / columns as f32, row as f32 / rows as f32));
+                self.vertices
+                    .push(vertex(column as f32 / columns as f32, row as f32 / rows as f32));
                 if row < rows && column < columns {
                     let below = here + columns + 1;
                     self.triangles.extend([[here, below, below + 1], [here, below + 1, here + 1]]);
@@ -115,12 +117,15 @@ fn block() -> Mesh {
     // Nine steps across a face: four on each rounded border, and one for the flat middle.
     let across = |u: f32| {
         let step = u * 9.0 - 4.5;
-        f64::from((CORE + ROUNDING * (step.abs() - 0.5) / 4.0).copysign(step) / Shape::BLOCK_HALF_SIZE)
+        f64::from(
+            (CORE + ROUNDING * (step.abs() - 0.5) / 4.0).copysign(step) / Shape::BLOCK_HALF_SIZE,
+        )
     };
     let mut mesh = Mesh::default();
     for face in Face::ALL {
         mesh.add_patch(9, 9, |u, v| {
-            let sharp = face.point(DVec2::new(across(u), across(v))).as_vec3() * Shape::BLOCK_HALF_SIZE;
+            let sharp =
+                face.point(DVec2::new(across(u), across(v))).as_vec3() * Shape::BLOCK_HALF_SIZE;
             let core = sharp.clamp(Vec3::splat(-CORE), Vec3::splat(CORE));
             let normal = (sharp - core).normalize();
             Vertex { position: core + normal * ROUNDING, normal }

@@ -37,7 +37,14 @@ impl Object {
     /// An unturned sphere.
     pub fn ball(name: impl Into<String>, centre: Vec3, radius: f32, material: Material) -> Self {
         let (rotation, scale) = (Quat::IDENTITY, Vec3::splat(radius));
-        Self { name: name.into(), shape: Shape::Ball, translation: centre, rotation, scale, material }
+        Self {
+            name: name.into(),
+            shape: Shape::Ball,
+            translation: centre,
+            rotation,
+            scale,
+            material,
+        }
     }
 
     /// Scale, then rotation, then translation.
@@ -79,9 +86,15 @@ impl Scene {
     pub fn still_life() -> Self {
         const GROUND_Y: f32 = -1.5;
         let standing = |x: f32, z: f32, height: f32| Vec3::new(x, GROUND_Y + height, z);
-        let material = |color: [f32; 3], roughness, metal| Material { color: color.into(), roughness, metal };
+        let material =
+            |color: [f32; 3], roughness, metal| Material { color: color.into(), roughness, metal };
         let mut objects = vec![
-            Object::ball("mirror ball", standing(0.0, 0.0, 1.2), 1.2, material([1.0; 3], 0.0, true)),
+            Object::ball(
+                "mirror ball",
+                standing(0.0, 0.0, 1.2),
+                1.2,
+                material([1.0; 3], 0.0, true),
+            ),
             Object {
                 name: "copper ring".into(),
                 shape: Shape::Ring,
@@ -100,7 +113,8 @@ impl Scene {
             },
         ];
         // Each sweep runs along an arc in front, from smooth in the middle to rough at the end.
-        let sweeps = [("gold", [1.0, 0.77, 0.34], true, -1.0), ("red", [0.6, 0.04, 0.03], false, 1.0)];
+        let sweeps =
+            [("gold", [1.0, 0.77, 0.34], true, -1.0), ("red", [0.6, 0.04, 0.03], false, 1.0)];
         for (name, color, metal, side) in sweeps {
             objects.extend((0..5).map(|step| {
                 let (roughness, x) = (step as f32 / 4.0, 0.37 + 0.73 * step as f32);

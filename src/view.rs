@@ -2,7 +2,9 @@
 
 use glam::{DMat3, DVec2, DVec3, Mat3, Mat4, Vec2, Vec3};
 
-use crate::camera::{Camera, DepthDirection, Heading, Lens, LensError, Pose, ndc_from_screen, screen_from_ndc};
+use crate::camera::{
+    Camera, DepthDirection, Heading, Lens, LensError, Pose, ndc_from_screen, screen_from_ndc,
+};
 use crate::color::Tone;
 use crate::cube::{CUBE_FROM_WORLD, Face};
 use crate::named::named_enum;
@@ -118,7 +120,9 @@ impl SkyStyle {
     pub fn view_from_box(&self, view_from_world: Mat4) -> Mat4 {
         let world_from_cube = Mat4::from_mat3(self.cube_from_world().transpose().as_mat3());
         match self.finite_half_size() {
-            Some(half_size) => view_from_world * Mat4::from_scale(Vec3::splat(half_size)) * world_from_cube,
+            Some(half_size) => {
+                view_from_world * Mat4::from_scale(Vec3::splat(half_size)) * world_from_cube
+            }
             // Dropping the translation keeps the eye at the centre, however far it travels.
             None => Mat4::from_mat3(Mat3::from_mat4(view_from_world)) * world_from_cube,
         }
@@ -142,7 +146,8 @@ impl Unfold {
     }
 
     /// A panorama whose positions run from 0 to 1.
-    pub(crate) const UNIT_PANORAMA: Grid = Grid { projection: Projection::Equirect, width: 1, height: 1 };
+    pub(crate) const UNIT_PANORAMA: Grid =
+        Grid { projection: Projection::Equirect, width: 1, height: 1 };
 
     fn place_of(self, direction: DVec3) -> DVec2 {
         match self {
@@ -157,7 +162,9 @@ impl Unfold {
     fn direction_at(self, place: DVec2) -> Option<DVec3> {
         let is_inside = |point: &DVec2| point.abs().max_element() <= 1.0;
         match self {
-            Self::Equirect => is_inside(&(place * 2.0 - 1.0)).then(|| Self::UNIT_PANORAMA.direction(0, place)),
+            Self::Equirect => {
+                is_inside(&(place * 2.0 - 1.0)).then(|| Self::UNIT_PANORAMA.direction(0, place))
+            }
             Self::Cross => <Face as crate::Named>::ALL.iter().find_map(|&face| {
                 let st = (place - Self::in_cross(face, DVec2::ZERO)) * DVec2::new(8.0, 6.0);
                 is_inside(&st).then(|| face.point(st))
@@ -213,7 +220,11 @@ impl View {
 
     /// Where the eye starts for the heading: orbiting the objects, or at the centre of the sky.
     pub fn home_position(&self) -> Vec3 {
-        if self.scene == SceneKind::Objects { -self.pose.heading.forward() * self.distance } else { Vec3::ZERO }
+        if self.scene == SceneKind::Objects {
+            -self.pose.heading.forward() * self.distance
+        } else {
+            Vec3::ZERO
+        }
     }
 
     /// Whether objects are drawn. The box's outside hides them, and a flat sky has no room for them.
@@ -242,7 +253,12 @@ impl View {
             LensKind::Perspective => perspective,
             LensKind::Orthographic => {
                 let height = 2.0 * perspective.point_at(Vec2::Y, distance).y;
-                Lens::orthographic(height, aspect, near, Self::ORTHOGRAPHIC_FAR.max(2.0 * distance))?
+                Lens::orthographic(
+                    height,
+                    aspect,
+                    near,
+                    Self::ORTHOGRAPHIC_FAR.max(2.0 * distance),
+                )?
             }
         };
         Ok(Camera { pose, lens: lens.with_depth(self.depth), size_px })
@@ -250,7 +266,8 @@ impl View {
 
     /// The camera that the sky is drawn with.
     pub fn sky_camera(&self, size_px: Vec2) -> Result<Camera, LensError> {
-        let lens = if self.sky.finite_half_size().is_some() { self.lens } else { LensKind::Perspective };
+        let lens =
+            if self.sky.finite_half_size().is_some() { self.lens } else { LensKind::Perspective };
         Self { lens, ..*self }.camera(size_px)
     }
 
@@ -280,20 +297,33 @@ impl View {
         }
         let camera = self.sky_camera(size_px).ok()?;
         let on_box = direction / direction.abs().max_element();
-        let view = self.sky.view_from_box(camera.pose.view_from_world()).transform_point3(on_box.as_vec3());
+        let view = self
+            .sky
+            .view_from_box(camera.pose.view_from_world())
+            .transform_point3(on_box.as_vec3());
         let clip = camera.lens.clip_from_view() * view.extend(1.0);
         let screen = screen_from_ndc(clip.truncate().truncate() / clip.w, size_px);
-        let is_nearest = || self.sky_at(screen, size_px).is_none_or(|seen| seen.abs_diff_eq(on_box, 0.01));
+        let is_nearest =
+            || self.sky_at(screen, size_px).is_none_or(|seen| seen.abs_diff_eq(on_box, 0.01));
         (view.z < -1e-3 && (self.sky.outside.is_none() || is_nearest())).then_some(screen)
     }
 
     /// The cube-space axis and half-angle of a cone that holds all that a lone, infinite sky shows.
     pub fn visible_cone(&self, size_px: Vec2) -> Option<(DVec3, f64)> {
-        if self.needs_lighting() || self.sky.finite_half_size().is_some() || self.sky.unfold.is_some() || self.sky.level.is_some() {
+        if self.needs_lighting()
+            || self.sky.finite_half_size().is_some()
+            || self.sky.unfold.is_some()
+            || self.sky.level.is_some()
+        {
             return None;
         }
         // Sixteen pixels more than the corner covers every mip level's reach.
-        let (axis, corner) = (self.sky_at(size_px / 2.0, size_px)?, self.sky_at(Vec2::splat(-16.0), size_px)?);
-        Some((axis, axis.angle_between(corner) + 16.0 * f64::from(self.fov_deg / size_px.min_element()).to_radians()))
+        let (axis, corner) =
+            (self.sky_at(size_px / 2.0, size_px)?, self.sky_at(Vec2::splat(-16.0), size_px)?);
+        Some((
+            axis,
+            axis.angle_between(corner)
+                + 16.0 * f64::from(self.fov_deg / size_px.min_element()).to_radians(),
+        ))
     }
 }

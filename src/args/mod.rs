@@ -25,7 +25,11 @@ pub fn within(range: RangeInclusive<f32>) -> impl Fn(&str) -> Result<f32, String
 }
 
 pub fn finite(text: &str) -> Result<f32, String> {
-    text.trim().parse().ok().filter(|number: &f32| number.abs() <= 1e12).ok_or_else(|| "expected a finite number".into())
+    text.trim()
+        .parse()
+        .ok()
+        .filter(|number: &f32| number.abs() <= 1e12)
+        .ok_or_else(|| "expected a finite number".into())
 }
 
 pub fn exposure(text: &str) -> Result<f32, String> {
@@ -34,7 +38,9 @@ pub fn exposure(text: &str) -> Result<f32, String> {
 
 pub fn three_numbers(text: &str) -> Result<[f32; 3], String> {
     let numbers: Vec<f32> = text.split(',').map(finite).collect::<Result<_, _>>()?;
-    numbers.try_into().map_err(|_| "expected three numbers with commas between, such as 90,0,0".into())
+    numbers
+        .try_into()
+        .map_err(|_| "expected three numbers with commas between, such as 90,0,0".into())
 }
 
 pub fn heading(text: &str) -> Result<Heading, String> {

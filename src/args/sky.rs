@@ -19,7 +19,11 @@ pub struct SkyArgs {
 
 impl SkyArgs {
     pub fn load(&self) -> Result<Loaded, LoadError> {
-        if self.paths.is_empty() { Ok(self.builtin.unwrap_or_default().load()) } else { load(&self.paths, &self.options) }
+        if self.paths.is_empty() {
+            Ok(self.builtin.unwrap_or_default().load())
+        } else {
+            load(&self.paths, &self.options)
+        }
     }
 
     /// The arguments that give this again, quoted for a POSIX shell.

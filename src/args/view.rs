@@ -107,12 +107,20 @@ impl ViewArgs {
     /// The view after so many degrees of a full turn, or of the tour's lap.
     pub fn view_after(&self, sky: &SkyArgs, turn_deg: f32) -> View {
         let shows_off = sky.paths.is_empty() && self.tour.is_none();
-        let scene = self.scene.unwrap_or(if shows_off { SceneKind::Objects } else { SceneKind::None });
-        let pitch = self.pitch.unwrap_or(if scene == SceneKind::Objects { OBJECTS_PITCH_DEG } else { 0.0 });
+        let scene =
+            self.scene.unwrap_or(if shows_off { SceneKind::Objects } else { SceneKind::None });
+        let pitch =
+            self.pitch.unwrap_or(if scene == SceneKind::Objects { OBJECTS_PITCH_DEG } else { 0.0 });
         let mut view = View {
-            pose: Pose { heading: Heading::new(self.yaw.unwrap_or(0.0) + turn_deg, pitch, self.roll), ..Pose::default() },
+            pose: Pose {
+                heading: Heading::new(self.yaw.unwrap_or(0.0) + turn_deg, pitch, self.roll),
+                ..Pose::default()
+            },
             distance: self.distance,
-            fov_deg: self.fov.or(self.tour.map(|_| Tour::FOV_DEG)).unwrap_or(View::default().fov_deg),
+            fov_deg: self
+                .fov
+                .or(self.tour.map(|_| Tour::FOV_DEG))
+                .unwrap_or(View::default().fov_deg),
             lens: self.lens,
             depth: self.depth,
             sky: SkyStyle {
@@ -156,8 +164,28 @@ impl ViewArgs {
         fn option(name: &str, value: Option<impl std::fmt::Display>) -> Option<String> {
             value.map(|value| format!("--{name} {value}"))
         }
-        let View { pose: Pose { position, heading }, distance, fov_deg, lens, depth, sky, roughness, scene, selected } = *view;
-        let SkyStyle { mode, tone, rotate, box_half_size, outside, shading, unfiltered, level, unfold } = sky;
+        let View {
+            pose: Pose { position, heading },
+            distance,
+            fov_deg,
+            lens,
+            depth,
+            sky,
+            roughness,
+            scene,
+            selected,
+        } = *view;
+        let SkyStyle {
+            mode,
+            tone,
+            rotate,
+            box_half_size,
+            outside,
+            shading,
+            unfiltered,
+            level,
+            unfold,
+        } = sky;
         let (usual, triple) = (View::default(), |[a, b, c]: [f32; 3]| format!("{a},{b},{c}"));
         let options = [
             option("mode", Some(mode)),
@@ -166,13 +194,20 @@ impl ViewArgs {
             option("pitch", Some(heading.pitch_deg)),
             option("roll", unless(0.0, heading.roll_deg)),
             option("fov", Some(fov_deg)),
-            option("position", unless(view.home_position(), position).map(|position| triple(position.into()))),
+            option(
+                "position",
+                unless(view.home_position(), position).map(|position| triple(position.into())),
+            ),
             option("distance", unless(usual.distance, distance)),
             option("lens", unless(usual.lens, lens)),
             option("depth", unless(usual.depth, depth)),
             option("exposure", unless(0.0, tone.exposure_ev)),
             option("tone-curve", unless(usual.sky.tone.curve, tone.curve)),
-            option("rotate", unless(Heading::default(), rotate).map(|turn| triple([turn.yaw_deg, turn.pitch_deg, turn.roll_deg]))),
+            option(
+                "rotate",
+                unless(Heading::default(), rotate)
+                    .map(|turn| triple([turn.yaw_deg, turn.pitch_deg, turn.roll_deg])),
+            ),
             option("box", box_half_size),
             option("outside", outside),
             option("shading", unless(usual.sky.shading, shading)),

@@ -14,7 +14,15 @@ use crate::sky::Sky;
 impl Bake {
     /// The files that [`Bake::save`] writes into `folder`.
     pub fn paths(folder: &Path) -> [PathBuf; 6] {
-        ["skybox.ktx2", "specular.ktx2", "diffuse.ktx2", "brdf.ktx2", "lighting.json", "preview.png"].map(|name| folder.join(name))
+        [
+            "skybox.ktx2",
+            "specular.ktx2",
+            "diffuse.ktx2",
+            "brdf.ktx2",
+            "lighting.json",
+            "preview.png",
+        ]
+        .map(|name| folder.join(name))
     }
 
     /// Writes the bake and the `sky` that it was made from.
@@ -25,7 +33,9 @@ impl Bake {
             drop(sky);
             encode_texture(&Sky::from(cube).with_mips())
         };
-        let (skybox, preview) = rayon::join(skybox, || encode_picture(&self.preview(curve), FileFormat::Png, WriteOptions::default()));
+        let (skybox, preview) = rayon::join(skybox, || {
+            encode_picture(&self.preview(curve), FileFormat::Png, WriteOptions::default())
+        });
         let contents = [
             skybox?,
             encode_texture(&self.maps.specular)?,

@@ -31,19 +31,38 @@ pub(super) fn finest_leaf_angle(alpha: f32) -> f32 {
 }
 
 /// The filtered cube with `sunlight`, and the same without it.
-pub(super) fn convolve(tree: &LightTree, sunlight: &[Light], alpha: f32, size: usize) -> (Cubemap, Cubemap) {
+pub(super) fn convolve(
+    tree: &LightTree,
+    sunlight: &[Light],
+    alpha: f32,
+    size: usize,
+) -> (Cubemap, Cubemap) {
     let grid = Grid::new(Projection::Cube, size);
     let blocks_across = size.div_ceil(BLOCK);
     let filter_block = |index: usize| {
-        let (picture, left, top) = (index / blocks_across.pow(2), index % blocks_across * BLOCK, index / blocks_across % blocks_across * BLOCK);
-        let texel = |index: usize| TexelAt { picture, x: (left + index % BLOCK).min(size - 1), y: (top + index / BLOCK).min(size - 1) };
-        filter_directions(tree, sunlight, alpha, std::array::from_fn(|index| grid.centre_of(texel(index)).as_vec3a()))
+        let (picture, left, top) = (
+            index / blocks_across.pow(2),
+            index % blocks_across * BLOCK,
+            index / blocks_across % blocks_across * BLOCK,
+        );
+        let texel = |index: usize| TexelAt {
+            picture,
+            x: (left + index % BLOCK).min(size - 1),
+            y: (top + index / BLOCK).min(size - 1),
+        };
+        filter_directions(
+            tree,
+            sunlight,
+            alpha,
+            std::array::from_fn(|index| grid.centre_of(texel(index)).as_vec3a()),
+        )
     };
     let blocks: Vec<_> = (0..6 * blocks_across.pow(2)).into_par_iter().map(filter_block).collect();
     let cube = |which: usize| {
         Cubemap::build(|face| {
             Picture::zeroed(size, size, Format::RgbFloat).painted(|x, y| {
-                let block = &blocks[(face as usize * blocks_across + y / BLOCK) * blocks_across + x / BLOCK];
+                let block = &blocks
+                    [(face as usize * blocks_across + y / BLOCK) * blocks_across + x / BLOCK];
                 block[y % BLOCK * BLOCK + x % BLOCK][which].extend(1.0)
             })
         })
@@ -51,7 +70,12 @@ pub(super) fn convolve(tree: &LightTree, sunlight: &[Light], alpha: f32, size: u
     (cube(0), cube(1))
 }
 
-fn filter_directions(tree: &LightTree, sunlight: &[Light], alpha: f32, directions: [Vec3A; BLOCK * BLOCK]) -> [[Vec3A; 2]; BLOCK * BLOCK] {
+fn filter_directions(
+    tree: &LightTree,
+    sunlight: &[Light],
+    alpha: f32,
+    directions: [Vec3A; BLOCK * BLOCK],
+) -> [[Vec3A; 2]; BLOCK * BLOCK] {
     let axis = directions.iter().sum::<Vec3A>().normalize();
     let radius = directions.iter().map(|direction| direction.distance(axis)).fold(0.0, f32::max);
     let judge = |light: &Light, width: f32| {
@@ -59,17 +83,22 @@ fn filter_directions(tree: &LightTree, sunlight: &[Light], alpha: f32, direction
             return Verdict::Skip;
         }
         let gap = (light.direction.distance(axis) - radius - 0.5 * width).max(0.0);
-        let is_fine = width <= WIDEST_LIGHT && width * width <= FINENESS * FINENESS * (4.0 * alpha * alpha + gap * gap);
+        let is_fine = width <= WIDEST_LIGHT
+            && width * width <= FINENESS * FINENESS * (4.0 * alpha * alpha + gap * gap);
         if is_fine { Verdict::Use } else { Verdict::Split }
     };
     let mut lights = Vec::with_capacity(4096);
     tree.cut(&judge, &mut |light| lights.push(*light));
 
     let mut result = [[Vec3A::ZERO; 2]; BLOCK * BLOCK];
-    for (directions, result) in directions.as_chunks().0.iter().zip(result.as_chunks_mut::<LANES>().0) {
-        let (sky, sun) = (sum_lobes(&lights, alpha, directions), sum_lobes(sunlight, alpha, directions));
+    for (directions, result) in
+        directions.as_chunks().0.iter().zip(result.as_chunks_mut::<LANES>().0)
+    {
+        let (sky, sun) =
+            (sum_lobes(&lights, alpha, directions), sum_lobes(sunlight, alpha, directions));
         for (lane, result) in result.iter_mut().enumerate() {
-            *result = [sky[lane] + sun[lane], sky[lane]].map(|sum| Vec3A::from_vec4(sum) / sky[lane].w);
+            *result =
+                [sky[lane] + sun[lane], sky[lane]].map(|sum| Vec3A::from_vec4(sum) / sky[lane].w);
         }
     }
     result

@@ -22,21 +22,39 @@ pub struct Harmonics {
 impl Harmonics {
     /// The real, orthonormal basis, with no Condon-Shortley sign, at a unit direction (x, y, z).
     pub const BASIS: [&str; 9] = [
-        "0.282095", "0.488603 y", "0.488603 z", "0.488603 x", "1.092548 x y", "1.092548 y z",
-        "0.315392 (3 z z - 1)", "1.092548 x z", "0.546274 (x x - y y)",
+        "0.282095",
+        "0.488603 y",
+        "0.488603 z",
+        "0.488603 x",
+        "1.092548 x y",
+        "1.092548 y z",
+        "0.315392 (3 z z - 1)",
+        "1.092548 x z",
+        "0.546274 (x x - y y)",
     ];
 
     fn basis(direction: DVec3) -> [f64; 9] {
         let DVec3 { x, y, z } = direction;
         [
-            0.282_095, 0.488_603 * y, 0.488_603 * z, 0.488_603 * x, 1.092_548 * x * y, 1.092_548 * y * z,
-            0.315_392 * (3.0 * z * z - 1.0), 1.092_548 * x * z, 0.546_274 * (x * x - y * y),
+            0.282_095,
+            0.488_603 * y,
+            0.488_603 * z,
+            0.488_603 * x,
+            1.092_548 * x * y,
+            1.092_548 * y * z,
+            0.315_392 * (3.0 * z * z - 1.0),
+            1.092_548 * x * z,
+            0.546_274 * (x * x - y * y),
         ]
     }
 
     /// Irradiance over pi on a surface with this unit normal.
     pub fn evaluate(&self, normal: Vec3) -> Vec3 {
-        self.coefficients.iter().zip(Self::basis(normal.as_dvec3())).map(|(color, basis)| *color * basis as f32).sum()
+        self.coefficients
+            .iter()
+            .zip(Self::basis(normal.as_dvec3()))
+            .map(|(color, basis)| *color * basis as f32)
+            .sum()
     }
 
     pub(super) fn project<'a>(lights: impl Iterator<Item = &'a Light>) -> Self {
@@ -49,10 +67,16 @@ impl Harmonics {
         // "Stupid Spherical Harmonics Tricks", 2008). Bisection finds the least λ that is enough.
         let windowed = |lambda: f64| {
             let window = [0.0, 4.0, 36.0].map(|penalty| 1.0 / (1.0 + lambda * penalty));
-            let scaled = |index: usize| (sums[index] * COSINE_LOBE[BANDS[index]] * window[BANDS[index]]).as_vec3();
-            Self { coefficients: std::array::from_fn(scaled), window: window.map(|factor| factor as f32) }
+            let scaled = |index: usize| {
+                (sums[index] * COSINE_LOBE[BANDS[index]] * window[BANDS[index]]).as_vec3()
+            };
+            Self {
+                coefficients: std::array::from_fn(scaled),
+                window: window.map(|factor| factor as f32),
+            }
         };
-        let (mut too_little, mut enough) = (0.0, if windowed(0.0).is_positive() { 0.0 } else { 1.0 });
+        let (mut too_little, mut enough) =
+            (0.0, if windowed(0.0).is_positive() { 0.0 } else { 1.0 });
         while enough - too_little > 1e-4 {
             let middle = (too_little + enough) / 2.0;
             *(if windowed(middle).is_positive() { &mut enough } else { &mut too_little }) = middle;
@@ -66,7 +90,8 @@ impl Harmonics {
         let margin = self.coefficients[0] * (0.282_095 * 0.01);
         (0..POINTS).all(|index| {
             let height = 1.0 - (2 * index + 1) as f32 / POINTS as f32;
-            let around = glam::Vec2::from_angle(index as f32 * 2.399_963) * (1.0 - height * height).sqrt();
+            let around =
+                glam::Vec2::from_angle(index as f32 * 2.399_963) * (1.0 - height * height).sqrt();
             self.evaluate(around.extend(height)).cmpge(margin).all()
         })
     }

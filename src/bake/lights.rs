@@ -67,7 +67,8 @@ pub(super) fn gather(sky: &Sky, angle: f32) -> Leaves {
     let (grid, leaf_grid) = (sky.grid(), Grid::new(Projection::Cube, size));
     // The source is cut into pieces of about half a leaf: blocks of fine texels, or parts of coarse ones.
     let texels_per_piece = sky.face_size() as f64 / size as f64 / 2.0;
-    let (block, parts) = ((texels_per_piece as usize).max(1), (0.5 / texels_per_piece).ceil() as usize);
+    let (block, parts) =
+        ((texels_per_piece as usize).max(1), (0.5 / texels_per_piece).ceil() as usize);
 
     let mut sums = vec![Sum::default(); 6 * size * size];
     for (index, picture) in sky.pictures().iter().enumerate() {
@@ -76,7 +77,9 @@ pub(super) fn gather(sky: &Sky, angle: f32) -> Leaves {
         for batch in tops.chunks(64) {
             let pieces = batch.par_iter().map(|&top| {
                 let pieces = pieces_in_band(picture, &grid, index, top, block, parts).into_iter();
-                pieces.map(|piece| (leaf_grid.texel_toward(piece.direction.as_dvec3()), piece)).collect::<Vec<_>>()
+                pieces
+                    .map(|piece| (leaf_grid.texel_toward(piece.direction.as_dvec3()), piece))
+                    .collect::<Vec<_>>()
             });
             for (at, piece) in pieces.collect::<Vec<_>>().iter().flatten() {
                 sums[(at.picture * size + at.y) * size + at.x].add(piece);
@@ -87,7 +90,14 @@ pub(super) fn gather(sky: &Sky, angle: f32) -> Leaves {
 }
 
 /// The pieces in the `block` rows from `top`.
-fn pieces_in_band(picture: &Picture, grid: &Grid, index: usize, top: usize, block: usize, parts: usize) -> Vec<Light> {
+fn pieces_in_band(
+    picture: &Picture,
+    grid: &Grid,
+    index: usize,
+    top: usize,
+    block: usize,
+    parts: usize,
+) -> Vec<Light> {
     // For each block: its colour, and its luminance times (x, y, 1), both summed over its texels.
     let mut blocks = vec![(Vec3A::ZERO, Vec3A::ZERO); grid.width.div_ceil(block)];
     let mut colors = vec![glam::Vec4::ZERO; grid.width];
@@ -111,10 +121,16 @@ fn pieces_in_band(picture: &Picture, grid: &Grid, index: usize, top: usize, bloc
         let texels = (block.min(grid.width - column * block) * rows) as f32;
         let centre = (moment.truncate() / moment.z).as_dvec2();
         for part in 0..parts * parts {
-            let position = corner + (DVec2::new((part % parts) as f64, (part / parts) as f64) + centre) / parts as f64;
+            let position = corner
+                + (DVec2::new((part % parts) as f64, (part / parts) as f64) + centre)
+                    / parts as f64;
             let solid_angle = grid.solid_angle(position) as f32 / (parts * parts) as f32;
             let direction = grid.direction(index, position).normalize().as_vec3a();
-            pieces.push(Light { flux: sum * solid_angle, direction, solid_angle: solid_angle * texels });
+            pieces.push(Light {
+                flux: sum * solid_angle,
+                direction,
+                solid_angle: solid_angle * texels,
+            });
         }
     }
     pieces
@@ -146,12 +162,20 @@ impl LightTree {
         (0..6).for_each(|face| self.cut_below(0, face, judge, visit));
     }
 
-    fn cut_below(&self, depth: usize, index: usize, judge: &impl Fn(&Light, f32) -> Verdict, visit: &mut impl FnMut(&Light)) {
+    fn cut_below(
+        &self,
+        depth: usize,
+        index: usize,
+        judge: &impl Fn(&Light, f32) -> Verdict,
+        visit: &mut impl FnMut(&Light),
+    ) {
         let light = &self.levels[depth][index];
         match judge(light, 2.0 / (1 << depth) as f32) {
             Verdict::Skip => {}
             Verdict::Split if depth + 1 < self.levels.len() => {
-                children(depth, index).into_iter().for_each(|child| self.cut_below(depth + 1, child, judge, visit));
+                children(depth, index)
+                    .into_iter()
+                    .for_each(|child| self.cut_below(depth + 1, child, judge, visit));
             }
             _ => visit(light),
         }

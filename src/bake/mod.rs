@@ -89,13 +89,19 @@ impl Bake {
         let tree = LightTree::new(leaves);
 
         let mirror = sky.to_cube(size, Format::RgbFloat)?;
-        let rough = (1..=rough_levels).map(|level| filter::convolve(&tree, &sunlight, alpha(level), size >> level));
-        let (specular, specular_without_sun) = std::iter::once((mirror.clone(), mirror)).chain(rough).unzip();
+        let rough = (1..=rough_levels)
+            .map(|level| filter::convolve(&tree, &sunlight, alpha(level), size >> level));
+        let (specular, specular_without_sun) =
+            std::iter::once((mirror.clone(), mirror)).chain(rough).unzip();
         // At an alpha of 1 the GGX distribution is constant, which leaves the cosine lobe.
-        let (diffuse, diffuse_without_sun) = filter::convolve(&tree, &sunlight, 1.0, Self::DIFFUSE_SIZE);
+        let (diffuse, diffuse_without_sun) =
+            filter::convolve(&tree, &sunlight, 1.0, Self::DIFFUSE_SIZE);
         Ok(Self {
             maps: Maps { specular: Sky::of_halving_levels(specular), diffuse },
-            without_sun: Maps { specular: Sky::of_halving_levels(specular_without_sun), diffuse: diffuse_without_sun },
+            without_sun: Maps {
+                specular: Sky::of_halving_levels(specular_without_sun),
+                diffuse: diffuse_without_sun,
+            },
             sun,
             harmonics: Harmonics::project(tree.leaves().iter().chain(&sunlight)),
         })
@@ -104,6 +110,7 @@ impl Bake {
     /// The default bake of a sky that is ready for the GPU. Its mip levels save most of the work.
     pub fn of_levels(levels: &SkyLevels) -> Self {
         let source = levels.at_most(2 * Self::DEFAULT_SIZE - 1)[0].converted(Format::RgbFloat);
-        Self::new(&source.into(), Self::DEFAULT_SIZE).expect("the default size is within the limits")
+        Self::new(&source.into(), Self::DEFAULT_SIZE)
+            .expect("the default size is within the limits")
     }
 }

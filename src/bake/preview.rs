@@ -40,15 +40,26 @@ impl Bake {
     fn reflected(&self, direction: Vec3, roughness: f32) -> Vec3 {
         let levels = self.maps.specular.levels();
         let level = roughness * (levels.len() - 1) as f32;
-        let sample = |level: f32| levels[level as usize].sample(CUBE_FROM_WORLD.as_mat3() * direction).truncate();
-        if level.fract() == 0.0 { sample(level) } else { sample(level.floor()).lerp(sample(level.ceil()), level.fract()) }
+        let sample = |level: f32| {
+            levels[level as usize].sample(CUBE_FROM_WORLD.as_mat3() * direction).truncate()
+        };
+        if level.fract() == 0.0 {
+            sample(level)
+        } else {
+            sample(level.floor()).lerp(sample(level.ceil()), level.fract())
+        }
     }
 
     /// The split sum with multiple scattering. `ambient` in `wgsl/objects.wgsl` derives it.
     fn shade(&self, table: &Picture, normal: Vec3, roughness: f32, metal: bool) -> Vec3 {
-        let (f0, albedo) = if metal { (Vec3::splat(0.95), Vec3::ZERO) } else { (Vec3::splat(0.04), Vec3::new(0.6, 0.04, 0.03)) };
+        let (f0, albedo) = if metal {
+            (Vec3::splat(0.95), Vec3::ZERO)
+        } else {
+            (Vec3::splat(0.04), Vec3::new(0.6, 0.04, 0.03))
+        };
         let last = (table.width() - 1) as f32;
-        let at = (Vec2::new(normal.z, roughness) * (last + 1.0) - 0.5).clamp(Vec2::ZERO, Vec2::splat(last));
+        let at = (Vec2::new(normal.z, roughness) * (last + 1.0) - 0.5)
+            .clamp(Vec2::ZERO, Vec2::splat(last));
         let entry = |x: f32| table.get(x as usize, at.y.round() as usize);
         let split = entry(at.x.floor()).lerp(entry(at.x.ceil()), at.x.fract());
 
@@ -56,6 +67,7 @@ impl Bake {
         let (lost, mean_fresnel) = (1.0 - split.x - split.y, f0 + (1.0 - f0) / 21.0);
         let multiple = single * mean_fresnel * lost / (1.0 - mean_fresnel * lost);
         let diffuse = self.maps.diffuse.sample(CUBE_FROM_WORLD.as_mat3() * normal).truncate();
-        single * self.reflected(Vec3::NEG_Z.reflect(normal), roughness) + (multiple + albedo * (1.0 - single - multiple)) * diffuse
+        single * self.reflected(Vec3::NEG_Z.reflect(normal), roughness)
+            + (multiple + albedo * (1.0 - single - multiple)) * diffuse
     }
 }

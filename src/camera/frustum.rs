@@ -18,7 +18,8 @@ impl Frustum {
     /// False only if the sphere is wholly out of sight.
     pub fn may_see(&self, centre: Vec3, radius: f32) -> bool {
         // The planes are left unnormalised: an infinite far plane has no normal.
-        let reaches = |plane: &Vec4| plane.dot(centre.extend(1.0)) >= -radius * plane.truncate().length();
+        let reaches =
+            |plane: &Vec4| plane.dot(centre.extend(1.0)) >= -radius * plane.truncate().length();
         self.planes.iter().all(reaches)
     }
 }

@@ -91,13 +91,16 @@ impl Lens {
         near: f32,
         far: f32,
     ) -> Result<Self, LensError> {
-        if !(half_size.is_finite() && half_size.recip().is_finite() && (centre / half_size).is_finite())
+        if !(half_size.is_finite()
+            && half_size.recip().is_finite()
+            && (centre / half_size).is_finite())
         {
             return Err(LensError::Extent);
         }
         let lens = Self { perspective, centre, half_size, near, far, depth: Default::default() };
         let usable = |depth| lens.with_depth(depth).clip_from_view().is_finite();
-        let in_range = near < far && if perspective { near > 0.0 } else { (far - near).is_finite() };
+        let in_range =
+            near < far && if perspective { near > 0.0 } else { (far - near).is_finite() };
         if in_range && usable(DepthDirection::Reversed) && usable(DepthDirection::Standard) {
             Ok(lens)
         } else {

@@ -9,11 +9,15 @@ use crate::args::SkyArgs;
 use crate::bake::Bake as Lighting;
 use crate::io::{Loaded, Outputs};
 
-const SIZES: std::ops::RangeInclusive<i64> = Lighting::SMALLEST_SIZE as i64..=Lighting::LARGEST_SIZE as i64;
+const SIZES: std::ops::RangeInclusive<i64> =
+    Lighting::SMALLEST_SIZE as i64..=Lighting::LARGEST_SIZE as i64;
 
 /// Make image-based lighting: a skybox, specular and diffuse maps, a BRDF table, and the sun
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  welkin bake sunset.hdr -o assets/sunset", mut_arg("paths", super::needs_sky))]
+#[command(
+    after_help = "Example:\n  welkin bake sunset.hdr -o assets/sunset",
+    mut_arg("paths", super::needs_sky)
+)]
 pub struct Bake {
     /// The folder for skybox.ktx2, specular.ktx2, diffuse.ktx2, brdf.ktx2, lighting.json and preview.png
     #[arg(short, long, value_name = "DIR")]

@@ -12,7 +12,10 @@ use crate::args::SkyArgs;
 
 /// Judge a sky as it is stored. Exits 3 if it has faults
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  welkin check assets/sky/ --json", mut_arg("paths", super::needs_sky))]
+#[command(
+    after_help = "Example:\n  welkin check assets/sky/ --json",
+    mut_arg("paths", super::needs_sky)
+)]
 pub struct Check {
     /// Print JSON, with the figures
     #[arg(long)]
@@ -28,7 +31,8 @@ impl Check {
         let examination = Examination::of(&self.sky)?;
         drop(progress);
         let status = ExitCode::from(if examination.findings.is_empty() { 0 } else { 3 });
-        let text = if self.json { format!("{:#}", as_json(&examination)) } else { as_text(&examination) };
+        let text =
+            if self.json { format!("{:#}", as_json(&examination)) } else { as_text(&examination) };
         match terminal::print(&text) {
             // The verdict stands even if nobody reads to the end.
             Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => Err(error.into()),
@@ -42,11 +46,20 @@ fn as_text(Examination { name, seams, findings, .. }: &Examination) -> String {
     if !seams.is_empty() {
         lines.push("edge      step  texture  (in 8-bit levels)".into());
         lines.extend(seams.iter().map(|(place, seam)| {
-            format!("{place:7}{:7.1}{:9.1}  {}", seam.step, seam.texture, if seam.joins() { "joins" } else { "BROKEN" })
+            format!(
+                "{place:7}{:7.1}{:9.1}  {}",
+                seam.step,
+                seam.texture,
+                if seam.joins() { "joins" } else { "BROKEN" }
+            )
         }));
         lines.push(String::new());
     }
-    lines.extend(findings.iter().map(|Finding { message, mend, .. }| format!("fault: {message}\n mend: {mend}")));
+    lines.extend(
+        findings
+            .iter()
+            .map(|Finding { message, mend, .. }| format!("fault: {message}\n mend: {mend}")),
+    );
     lines.push(match findings.len() {
         0 => format!("{name} is sound"),
         1 => format!("{name} has 1 fault"),

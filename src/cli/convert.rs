@@ -64,7 +64,10 @@ impl Convert {
         let conversion = Conversion {
             to: self.to,
             size: self.size.map(|size| size as usize),
-            reorientation: Reorientation { rotate: self.rotate.unwrap_or_default(), mirror: self.mirror },
+            reorientation: Reorientation {
+                rotate: self.rotate.unwrap_or_default(),
+                mirror: self.mirror,
+            },
             engine: self.engine,
             tone: Tone { exposure_ev: self.exposure, curve: self.tone_curve },
             write: WriteOptions { pixels: self.pixels, quality: self.quality, zstd: self.zstd },

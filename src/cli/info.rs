@@ -12,7 +12,10 @@ use crate::sky::Brightness;
 
 /// Say what a sky is, and why it was read that way
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  welkin info sky.exr --json", mut_arg("paths", super::needs_sky))]
+#[command(
+    after_help = "Example:\n  welkin info sky.exr --json",
+    mut_arg("paths", super::needs_sky)
+)]
 pub struct Info {
     /// Print JSON
     #[arg(long)]
@@ -25,7 +28,11 @@ impl Info {
     pub fn run(self) -> Result<()> {
         let loaded = Progress::new().load(&self.sky)?;
         let brightness = loaded.sky.brightness();
-        let text = if self.json { format!("{:#}", as_json(&loaded, brightness)) } else { as_text(&loaded, brightness) };
+        let text = if self.json {
+            format!("{:#}", as_json(&loaded, brightness))
+        } else {
+            as_text(&loaded, brightness)
+        };
         Ok(terminal::print(&text)?)
     }
 }
@@ -38,15 +45,32 @@ fn as_text(Loaded { sky, report }: &Loaded, Brightness { peak, mean }: Brightnes
         ("size", format!("{width} by {height}, for faces of {}", sky.face_size())),
         ("pixels", format!("{} in {}", origin.pixel_format, origin.file_format)),
         ("levels", sky.levels().len().max(1).to_string()),
-        ("colour", format!("{}; {}", origin.encoding, if sky.is_hdr() { "HDR" } else { "not HDR" })),
+        (
+            "colour",
+            format!("{}; {}", origin.encoding, if sky.is_hdr() { "HDR" } else { "not HDR" }),
+        ),
         ("peak", peak.to_string()),
-        ("mean", format!("{:.4} (red {:.4}, green {:.4}, blue {:.4}, in linear light)", luminance(mean), mean.x, mean.y, mean.z)),
+        (
+            "mean",
+            format!(
+                "{:.4} (red {:.4}, green {:.4}, blue {:.4}, in linear light)",
+                luminance(mean),
+                mean.x,
+                mean.y,
+                mean.z
+            ),
+        ),
     ];
     rows.map(|(name, value)| format!("{name:8}{value}")).join("\n")
 }
 
 fn as_json(Loaded { sky, report }: &Loaded, Brightness { peak, mean }: Brightness) -> Value {
-    let invalid: Map<_, _> = report.invalid.kinds().into_iter().map(|(kind, flaws)| (kind.to_lowercase(), flaws.count.into())).collect();
+    let invalid: Map<_, _> = report
+        .invalid
+        .kinds()
+        .into_iter()
+        .map(|(kind, flaws)| (kind.to_lowercase(), flaws.count.into()))
+        .collect();
     let coverage = report.coverage.map(|part| {
         json!({ "width_degrees": part.width_deg, "height_degrees": part.height_deg, "yaw_degrees": part.yaw_deg, "pitch_degrees": part.pitch_deg })
     });

@@ -64,7 +64,10 @@ pub fn main() -> ExitCode {
     terminal::hide_caught_panics();
     run(Arguments::parse()).unwrap_or_else(|error| {
         // A reader that has seen enough, such as `head`, is no failure.
-        if error.downcast_ref::<std::io::Error>().is_some_and(|error| error.kind() == std::io::ErrorKind::BrokenPipe) {
+        if error
+            .downcast_ref::<std::io::Error>()
+            .is_some_and(|error| error.kind() == std::io::ErrorKind::BrokenPipe)
+        {
             return ExitCode::SUCCESS;
         }
         terminal::say("error", &error.to_string());
@@ -93,14 +96,17 @@ fn run(arguments: Arguments) -> Result<ExitCode> {
 fn open_window(sky: SkyArgs, view: &ViewArgs) -> Result<()> {
     // A mistyped command or path should not have to wait for a display to be told so.
     if !sky.paths.is_empty() {
- crate::io::check_paths(&sky.paths)?;
- }
+        crate::io::check_paths(&sky.paths)?;
+    }
     crate::viewer::run(sky, view, |note| terminal::say("note", note))
 }
 
 #[cfg(not(feature = "viewer"))]
 fn open_window(_: SkyArgs, _: &ViewArgs) -> Result<()> {
-    Err(Usage("this build has no window, as its `viewer` feature is off; `welkin render` draws to a file").into())
+    Err(Usage(
+        "this build has no window, as its `viewer` feature is off; `welkin render` draws to a file",
+    )
+    .into())
 }
 
 fn is_usage(error: &anyhow::Error) -> bool {

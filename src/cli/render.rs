@@ -44,13 +44,16 @@ pub struct Render {
 
 fn picture_size(text: &str) -> Result<[u32; 2], &'static str> {
     let side = |text: &str| text.trim().parse().ok().filter(|&side| side > 0);
-    let sides = text.split_once(['x', 'X']).and_then(|(width, height)| Some([side(width)?, side(height)?]));
+    let sides =
+        text.split_once(['x', 'X']).and_then(|(width, height)| Some([side(width)?, side(height)?]));
     sides.ok_or("expected a width and a height above zero, such as 1920x1080")
 }
 
 impl Render {
     pub fn run(self) -> Result<()> {
-        let format = (self.output != Path::new("-")).then(|| FileFormat::for_output(&self.output)).transpose()?;
+        let format = (self.output != Path::new("-"))
+            .then(|| FileFormat::for_output(&self.output))
+            .transpose()?;
         let frames = self.frames.unwrap_or(1);
         if frames > 1 && format.is_some() && self.path_of(0) == self.path_of(1) {
             return Err(Usage("--frames needs {frame} in the output's name, such as turn_{frame}.png, or -o - for raw RGBA").into());
@@ -68,24 +71,32 @@ impl Render {
         }
 
         let mut offscreen = match format {
-            Some(FileFormat::Exr | FileFormat::Radiance) => Offscreen::float(&gpu, self.size, f32::INFINITY),
+            Some(FileFormat::Exr | FileFormat::Radiance) => {
+                Offscreen::float(&gpu, self.size, f32::INFINITY)
+            }
             _ => Offscreen::srgb(&gpu, self.size),
         }?;
         let view = self.view.view(&self.sky);
         let texture = SkyTexture::new(&gpu.device, &gpu.queue, levels.clone());
-        let (bake, shrunk) = rayon::join(|| view.needs_lighting().then(|| Bake::of_levels(&levels)), || texture.shrink_note(view.sky.mode));
+        let (bake, shrunk) = rayon::join(
+            || view.needs_lighting().then(|| Bake::of_levels(&levels)),
+            || texture.shrink_note(view.sky.mode),
+        );
         progress.notes(shrunk);
         let mut renderer = Renderer::new(texture);
         bake.iter().for_each(|bake| renderer.set_lighting(bake));
 
         progress.step("drawing");
         self.frames.into_iter().for_each(|frames| progress.count_frames(frames));
-        let views = (0..frames).map(|frame| self.view.view_after(&self.sky, 360.0 * frame as f32 / frames as f32));
+        let views = (0..frames)
+            .map(|frame| self.view.view_after(&self.sky, 360.0 * frame as f32 / frames as f32));
         let (sender, receiver) = mpsc::sync_channel(2);
         std::thread::scope(|scope| {
             let writer = scope.spawn(|| self.write_frames(receiver, format, outputs, &progress));
             // Sending fails only when the writer has stopped, and its error says why.
-            let _ = offscreen.frames(&mut renderer, views).try_for_each(move |picture| sender.send(picture).map_err(drop));
+            let _ = offscreen
+                .frames(&mut renderer, views)
+                .try_for_each(move |picture| sender.send(picture).map_err(drop));
             writer.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
         })
     }
@@ -93,7 +104,8 @@ impl Render {
     fn prepare_sky(&self, progress: &Progress) -> Result<(SkyLevels, Vec<PathBuf>)> {
         let Loaded { sky, report } = progress.load(&self.sky)?;
         progress.step("preparing");
-        let cone = self.view.view(&self.sky).visible_cone(Vec2::from(self.size.map(|side| side as f32)));
+        let cone =
+            self.view.view(&self.sky).visible_cone(Vec2::from(self.size.map(|side| side as f32)));
         let levels = match cone.filter(|_| self.frames.is_none()) {
             Some((axis, half_angle)) => SkyLevels::within_cone(&sky, axis, half_angle),
             None => SkyLevels::new(&sky),
@@ -110,7 +122,13 @@ impl Render {
     }
 
     /// Raw frames go out in order. Files are encoded side by side.
-    fn write_frames(&self, pictures: mpsc::Receiver<Result<Picture, crate::GpuError>>, format: Option<FileFormat>, outputs: Outputs, progress: &Progress) -> Result<()> {
+    fn write_frames(
+        &self,
+        pictures: mpsc::Receiver<Result<Picture, crate::GpuError>>,
+        format: Option<FileFormat>,
+        outputs: Outputs,
+        progress: &Progress,
+    ) -> Result<()> {
         let Some(format) = format else {
             let mut stdout = std::io::stdout().lock();
             for picture in pictures {
@@ -122,9 +140,10 @@ impl Render {
         let pictures = std::sync::Mutex::new(Some(pictures.into_iter().zip(0..)));
         let lock = || pictures.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
         let write_all = || -> Result<()> {
-            while let Some((picture, frame)) = { lock().as_mut().and_then(Iterator::next) } {
+            for (picture, frame) in std::iter::from_fn(|| lock().as_mut()?.next()) {
                 let options = WriteOptions { quality: self.quality, ..Default::default() };
-                outputs.write(&[(self.path_of(frame), encode_picture(&picture?, format, options)?)])?;
+                outputs
+                    .write(&[(self.path_of(frame), encode_picture(&picture?, format, options)?)])?;
                 progress.frame_done();
             }
             Ok(())
@@ -132,8 +151,12 @@ impl Render {
         // These threads wait for the GPU, so they stay out of the pool that reads its frames back.
         std::thread::scope(|scope| {
             let count = rayon::current_num_threads().min(self.frames.unwrap_or(1) as usize);
-            let writers: Vec<_> = (0..count).map(|_| scope.spawn(|| write_all().inspect_err(|_| *lock() = None))).collect();
-            writers.into_iter().try_for_each(|writer| writer.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+            let writers: Vec<_> = (0..count)
+                .map(|_| scope.spawn(|| write_all().inspect_err(|_| *lock() = None)))
+                .collect();
+            writers.into_iter().try_for_each(|writer| {
+                writer.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+            })
         })
     }
 }

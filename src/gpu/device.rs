@@ -32,6 +32,12 @@ pub enum GpuError {
     Lens(#[from] LensError),
 }
 
+impl GpuError {
+    pub(crate) fn no_adapter() -> Self {
+        Self::NoAdapter(std::env::var("WGPU_BACKEND").ok())
+    }
+}
+
 /// A device with its adapter's full limits. Programs that have their own device need none of this.
 #[derive(Clone, Debug)]
 pub struct Gpu {
@@ -56,7 +62,9 @@ impl Gpu {
     }
 
     /// Tries `open` on the native backends and then on GL, which is slow to start and less exact.
-    pub fn first_of<T>(mut open: impl FnMut(wgpu::Backends) -> Result<T, GpuError>) -> Result<T, GpuError> {
+    pub fn first_of<T>(
+        mut open: impl FnMut(wgpu::Backends) -> Result<T, GpuError>,
+    ) -> Result<T, GpuError> {
         match wgpu::Backends::from_env() {
             Some(named) => open(named),
             None => open(wgpu::Backends::PRIMARY).or_else(|_| open(wgpu::Backends::GL)),
@@ -64,7 +72,10 @@ impl Gpu {
     }
 
     /// An instance. GL needs the `display` to present to a window.
-    pub fn instance(backends: wgpu::Backends, display: Option<Box<dyn wgpu::wgt::WgpuHasDisplayHandle>>) -> wgpu::Instance {
+    pub fn instance(
+        backends: wgpu::Backends,
+        display: Option<Box<dyn wgpu::wgt::WgpuHasDisplayHandle>>,
+    ) -> wgpu::Instance {
         let from_env = wgpu::InstanceDescriptor::new_without_display_handle_from_env();
         // Nothing here draws indirectly, and the check needs compute shaders, which some GLs lack.
         let flags = from_env.flags - wgpu::InstanceFlags::VALIDATION_INDIRECT_CALL;
@@ -72,13 +83,20 @@ impl Gpu {
     }
 
     /// A device that can present to `surface`, if there is one.
-    pub fn open(instance: &wgpu::Instance, surface: Option<&wgpu::Surface>) -> Result<Self, GpuError> {
-        let adapter = pollster::block_on(instance.request_adapter(&wgpu::RequestAdapterOptions {
-            power_preference: wgpu::PowerPreference::from_env().unwrap_or(wgpu::PowerPreference::HighPerformance),
-            compatible_surface: surface,
-            ..Default::default()
-        }))
-        .map_err(|_| GpuError::NoAdapter(std::env::var("WGPU_BACKEND").ok()))?;
+    pub fn open(
+        instance: &wgpu::Instance,
+        surface: Option<&wgpu::Surface>,
+    ) -> Result<Self, GpuError> {
+        let adapter =
+            pollster::block_on(
+                instance.request_adapter(&wgpu::RequestAdapterOptions {
+                    power_preference: wgpu::PowerPreference::from_env()
+                        .unwrap_or(wgpu::PowerPreference::HighPerformance),
+                    compatible_surface: surface,
+                    ..Default::default()
+                }),
+            )
+            .map_err(|_| GpuError::no_adapter())?;
         log::info!("using {} on {}", adapter.get_info().name, adapter.get_info().backend);
         let (device, queue) = pollster::block_on(adapter.request_device(&wgpu::DeviceDescriptor {
             label: Some("welkin"),
@@ -91,7 +109,10 @@ impl Gpu {
         let failure = Arc::new(Mutex::new(None));
         let (errors, losses) = (Arc::clone(&failure), Arc::clone(&failure));
         device.on_uncaptured_error(Arc::new(move |error| {
-            errors.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert(GpuError::Failed(error.to_string()));
+            errors
+                .lock()
+                .unwrap_or_else(PoisonError::into_inner)
+                .get_or_insert(GpuError::Failed(error.to_string()));
         }));
         device.set_device_lost_callback(move |_, message| {
             *losses.lock().unwrap_or_else(PoisonError::into_inner) = Some(GpuError::Lost(message));

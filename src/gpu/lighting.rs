@@ -26,8 +26,18 @@ impl LightingTextures {
             view
         };
         let table = brdf_table();
-        let brdf = upload::create(device, "BRDF table", [table.width(), table.height(), 1], 1, table.format());
+        let brdf = upload::create(
+            device,
+            "BRDF table",
+            [table.width(), table.height(), 1],
+            1,
+            table.format(),
+        );
         upload::write(queue, &brdf, 0, [0; 3], table);
-        Self { specular: cube("specular light", &maps.specular), diffuse: cube("diffuse light", &maps.diffuse.clone().into()), brdf }
+        Self {
+            specular: cube("specular light", &maps.specular),
+            diffuse: cube("diffuse light", &maps.diffuse.clone().into()),
+            brdf,
+        }
     }
 }

@@ -25,16 +25,35 @@ impl Readback {
     }
 
     /// Submits `encoder` with a copy of `texture` at its end, and returns without waiting.
-    pub fn start(&mut self, queue: &wgpu::Queue, mut encoder: wgpu::CommandEncoder, texture: &wgpu::Texture) {
-        let layout = wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(self.pitch as u32), rows_per_image: None };
-        encoder.copy_texture_to_buffer(texture.as_image_copy(), wgpu::TexelCopyBufferInfo { buffer: &self.buffer, layout }, texture.size());
+    pub fn start(
+        &mut self,
+        queue: &wgpu::Queue,
+        mut encoder: wgpu::CommandEncoder,
+        texture: &wgpu::Texture,
+    ) {
+        let layout = wgpu::TexelCopyBufferLayout {
+            offset: 0,
+            bytes_per_row: Some(self.pitch as u32),
+            rows_per_image: None,
+        };
+        encoder.copy_texture_to_buffer(
+            texture.as_image_copy(),
+            wgpu::TexelCopyBufferInfo { buffer: &self.buffer, layout },
+            texture.size(),
+        );
         // A failure shows when the range is read.
         encoder.map_buffer_on_submit(&self.buffer, wgpu::MapMode::Read, .., |_| {});
         self.pending = queue.submit([encoder.finish()]);
     }
 
     /// Waits for the copy, and puts as much of it as fits into `picture` at (x, y).
-    pub fn finish(&mut self, gpu: &Gpu, picture: &mut Picture, [x, y]: [usize; 2], width: usize) -> Result<(), GpuError> {
+    pub fn finish(
+        &mut self,
+        gpu: &Gpu,
+        picture: &mut Picture,
+        [x, y]: [usize; 2],
+        width: usize,
+    ) -> Result<(), GpuError> {
         let failed = |cause: &dyn std::error::Error| GpuError::Failed(cause.to_string());
         gpu.check()?;
         let wait = wgpu::PollType::Wait { submission_index: self.pending.take(), timeout: None };

@@ -39,7 +39,10 @@ impl SkyTexture {
     /// The cube texture, with all its mip levels. Look it up with (x, y, -z).
     pub fn cube(&self) -> &wgpu::TextureView {
         self.cube.get_or_init(|| {
-            let (view, levels) = self.largest_that_fits(|levels, limit| (levels[0].size() <= limit).then(|| upload::create_cube(&self.device, "sky cube", levels)));
+            let (view, levels) = self.largest_that_fits(|levels, limit| {
+                (levels[0].size() <= limit)
+                    .then(|| upload::create_cube(&self.device, "sky cube", levels))
+            });
             upload::write_cube(&self.queue, &view, levels);
             view
         })
@@ -51,16 +54,25 @@ impl SkyTexture {
             let ((view, layout), levels) = self.largest_that_fits(|levels, limit| {
                 let layout = StripLayout::new(levels[0].size(), limit)?;
                 let [width, height] = layout.size();
-                Some((upload::create(&self.device, "sky strip", [width, height, 1], 1, levels[0].format()), layout))
+                Some((
+                    upload::create(
+                        &self.device,
+                        "sky strip",
+                        [width, height, 1],
+                        1,
+                        levels[0].format(),
+                    ),
+                    layout,
+                ))
             });
             layout.write(&self.queue, &view, levels);
             (view, layout)
         })
     }
 
-    /// The face edge that `mode` shows, which is less than the sky's if the adapter cannot hold it.
-    /// This uploads the texture if it is not there yet.
-    pub fn shown_size(&self, mode: Mode) -> usize {
+    /// Uploads the texture for `mode` if it is not there yet, and returns its face edge. That is
+    /// less than the sky's if the adapter cannot hold it.
+    pub fn upload(&self, mode: Mode) -> usize {
         match mode {
             Mode::Cube => self.cube().texture().width() as usize,
             Mode::Strip => self.strip().1.face_size,
@@ -69,21 +81,33 @@ impl SkyTexture {
 
     /// A line for the user, if `mode` has to show the sky smaller than it is.
     pub fn shrink_note(&self, mode: Mode) -> Option<String> {
-        let (full, shown) = (self.levels.levels()[0].size(), self.shown_size(mode));
+        let (full, shown) = (self.levels.levels()[0].size(), self.upload(mode));
         (shown < full).then(|| format!("faces of {full} are too large for this adapter in {mode} mode, so they are shown at {shown}"))
     }
 
     /// Drops the largest levels until `create` has a texture that is within the limit and memory.
-    fn largest_that_fits<T>(&self, create: impl Fn(&[Cubemap], usize) -> Option<T>) -> (T, &[Cubemap]) {
+    fn largest_that_fits<T>(
+        &self,
+        create: impl Fn(&[Cubemap], usize) -> Option<T>,
+    ) -> (T, &[Cubemap]) {
         let limit = self.device.limits().max_texture_dimension_2d as usize;
         let all = self.levels.levels();
         let attempt = |first: usize| {
             // One scope hears of the memory, and the other of the view of the texture that never was.
-            let scopes = [wgpu::ErrorFilter::Validation, wgpu::ErrorFilter::OutOfMemory].map(|filter| self.device.push_error_scope(filter));
+            let scopes = [wgpu::ErrorFilter::Validation, wgpu::ErrorFilter::OutOfMemory]
+                .map(|filter| self.device.push_error_scope(filter));
             let created = create(&all[first..], limit);
-            let failures = scopes.into_iter().rev().filter_map(|scope| pollster::block_on(scope.pop())).count();
-            created.filter(|_| failures == 0 || first + 1 == all.len()).map(|created| (created, &all[first..]))
+            let failures = scopes
+                .into_iter()
+                .rev()
+                .filter_map(|scope| pollster::block_on(scope.pop()))
+                .count();
+            created
+                .filter(|_| failures == 0 || first + 1 == all.len())
+                .map(|created| (created, &all[first..]))
         };
-        (0..all.len()).find_map(attempt).expect("faces of one texel are within every adapter's limit")
+        (0..all.len())
+            .find_map(attempt)
+            .expect("faces of one texel are within every adapter's limit")
     }
 }

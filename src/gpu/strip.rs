@@ -41,7 +41,10 @@ impl StripLayout {
 
     /// The texture's width and height.
     pub fn size(&self) -> [usize; 2] {
-        [self.columns * (self.face_size + self.face_size / 2 + 4), 6 / self.columns * (self.face_size + 2 * self.levels())]
+        [
+            self.columns * (self.face_size + self.face_size / 2 + 4),
+            6 / self.columns * (self.face_size + 2 * self.levels()),
+        ]
     }
 
     /// The top left of a face's border.
@@ -51,7 +54,9 @@ impl StripLayout {
         // The levels from 1 up to this one take no more than size - (size >> (level - 1)) texels.
         let [left, top] = match level.checked_sub(1) {
             None => [0, 0],
-            Some(before) => [self.columns * (size + 2), rows * (size - (size >> before) + 2 * before)],
+            Some(before) => {
+                [self.columns * (size + 2), rows * (size - (size >> before) + 2 * before)]
+            }
         };
         [left + face as usize / rows * pitch, top + face as usize % rows * pitch]
     }
@@ -62,9 +67,22 @@ impl StripLayout {
             for &face in Face::ALL {
                 let [left, top] = self.origin(level, face);
                 upload::write(queue, view, 0, [left + 1, top + 1, 0], &cube[face]);
-                for [x, y, width, height] in [[0, 0, padded, 1], [0, size + 1, padded, 1], [0, 1, 1, size], [size + 1, 1, 1, size]] {
-                    let texel = |dx, dy| cube.get_across_edges(face, (x + dx) as i64 - 1, (y + dy) as i64 - 1);
-                    upload::write(queue, view, 0, [left + x, top + y, 0], &Picture::zeroed(width, height, cube.format()).painted(texel));
+                for [x, y, width, height] in [
+                    [0, 0, padded, 1],
+                    [0, size + 1, padded, 1],
+                    [0, 1, 1, size],
+                    [size + 1, 1, 1, size],
+                ] {
+                    let texel = |dx, dy| {
+                        cube.get_across_edges(face, (x + dx) as i64 - 1, (y + dy) as i64 - 1)
+                    };
+                    upload::write(
+                        queue,
+                        view,
+                        0,
+                        [left + x, top + y, 0],
+                        &Picture::zeroed(width, height, cube.format()).painted(texel),
+                    );
                 }
             }
         }
@@ -82,21 +100,38 @@ mod tests {
 
     #[test]
     fn a_tall_strip_is_folded_and_not_shrunk() {
-        assert_eq!(StripLayout::new(2048, 16_384), Some(StripLayout { face_size: 2048, columns: 1 }));
-        assert_eq!(StripLayout::new(3000, 16_384), Some(StripLayout { face_size: 3000, columns: 2 }));
+        assert_eq!(
+            StripLayout::new(2048, 16_384),
+            Some(StripLayout { face_size: 2048, columns: 1 })
+        );
+        assert_eq!(
+            StripLayout::new(3000, 16_384),
+            Some(StripLayout { face_size: 3000, columns: 2 })
+        );
         assert_eq!(StripLayout::new(8192, 16_384), None);
     }
 
     #[test]
     fn no_two_faces_overlap() {
-        for layout in (1..70).flat_map(|face_size| [1, 2].map(|columns| StripLayout { face_size, columns })) {
+        for layout in
+            (1..70).flat_map(|face_size| [1, 2].map(|columns| StripLayout { face_size, columns }))
+        {
             let [width, height] = layout.size();
             let mut used = vec![false; width * height];
-            for (level, &face) in (0..layout.levels()).flat_map(|level| Face::ALL.iter().map(move |face| (level, face))) {
-                let ([left, top], pitch) = (layout.origin(level, face), (layout.face_size >> level) + 2);
+            for (level, &face) in (0..layout.levels())
+                .flat_map(|level| Face::ALL.iter().map(move |face| (level, face)))
+            {
+                let ([left, top], pitch) =
+                    (layout.origin(level, face), (layout.face_size >> level) + 2);
                 assert!(left + pitch <= width && top + pitch <= height, "{layout:?}");
                 for index in 0..pitch * pitch {
-                    assert!(!std::mem::replace(&mut used[(top + index / pitch) * width + left + index % pitch], true), "{layout:?}");
+                    assert!(
+                        !std::mem::replace(
+                            &mut used[(top + index / pitch) * width + left + index % pitch],
+                            true
+                        ),
+                        "{layout:?}"
+                    );
                 }
             }
         }

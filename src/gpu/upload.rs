@@ -13,11 +13,25 @@ fn texture_format(format: Format) -> wgpu::TextureFormat {
 }
 
 /// An empty texture to sample: a cube if it has six layers.
-pub(super) fn create(device: &wgpu::Device, label: &str, [width, height, layers]: [usize; 3], levels: usize, format: Format) -> wgpu::TextureView {
-    let dimension = Some(if layers == 6 { wgpu::TextureViewDimension::Cube } else { wgpu::TextureViewDimension::D2 });
+pub(super) fn create(
+    device: &wgpu::Device,
+    label: &str,
+    [width, height, layers]: [usize; 3],
+    levels: usize,
+    format: Format,
+) -> wgpu::TextureView {
+    let dimension = Some(if layers == 6 {
+        wgpu::TextureViewDimension::Cube
+    } else {
+        wgpu::TextureViewDimension::D2
+    });
     let texture = device.create_texture(&wgpu::TextureDescriptor {
         label: Some(label),
-        size: wgpu::Extent3d { width: width as u32, height: height as u32, depth_or_array_layers: layers as u32 },
+        size: wgpu::Extent3d {
+            width: width as u32,
+            height: height as u32,
+            depth_or_array_layers: layers as u32,
+        },
         mip_level_count: levels as u32,
         sample_count: 1,
         dimension: wgpu::TextureDimension::D2,
@@ -27,10 +41,20 @@ pub(super) fn create(device: &wgpu::Device, label: &str, [width, height, layers]
         // GL fixes a texture's kind when it is made.
         texture_binding_view_dimension: dimension,
     });
-    texture.create_view(&wgpu::TextureViewDescriptor { label: Some(label), dimension, ..Default::default() })
+    texture.create_view(&wgpu::TextureViewDescriptor {
+        label: Some(label),
+        dimension,
+        ..Default::default()
+    })
 }
 
-pub(super) fn write(queue: &wgpu::Queue, view: &wgpu::TextureView, level: usize, [x, y, layer]: [usize; 3], picture: &Picture) {
+pub(super) fn write(
+    queue: &wgpu::Queue,
+    view: &wgpu::TextureView,
+    level: usize,
+    [x, y, layer]: [usize; 3],
+    picture: &Picture,
+) {
     queue.write_texture(
         wgpu::TexelCopyTextureInfo {
             texture: view.texture(),
@@ -39,12 +63,24 @@ pub(super) fn write(queue: &wgpu::Queue, view: &wgpu::TextureView, level: usize,
             aspect: wgpu::TextureAspect::All,
         },
         picture.bytes(),
-        wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(picture.row_bytes() as u32), rows_per_image: None },
-        wgpu::Extent3d { width: picture.width() as u32, height: picture.height() as u32, depth_or_array_layers: 1 },
+        wgpu::TexelCopyBufferLayout {
+            offset: 0,
+            bytes_per_row: Some(picture.row_bytes() as u32),
+            rows_per_image: None,
+        },
+        wgpu::Extent3d {
+            width: picture.width() as u32,
+            height: picture.height() as u32,
+            depth_or_array_layers: 1,
+        },
     );
 }
 
-pub(super) fn create_cube(device: &wgpu::Device, label: &str, levels: &[Cubemap]) -> wgpu::TextureView {
+pub(super) fn create_cube(
+    device: &wgpu::Device,
+    label: &str,
+    levels: &[Cubemap],
+) -> wgpu::TextureView {
     create(device, label, [levels[0].size(), levels[0].size(), 6], levels.len(), levels[0].format())
 }
 

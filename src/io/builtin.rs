@@ -35,19 +35,39 @@ const SUN_RADIUS: f32 = 0.004_65;
 impl Builtin {
     /// Decodes the sky.
     pub fn sky(self) -> Sky {
-        let decode = |jpeg: &[u8]| formats::read_jpeg(jpeg).expect("the built-in JPEGs are covered by tests");
+        let decode = |jpeg: &[u8]| {
+            formats::read_jpeg(jpeg).expect("the built-in JPEGs are covered by tests")
+        };
         match self {
-            Self::Labelled => Cubemap::build(|face| decode(faces_in!("labelled")[face as usize])).into(),
-            Self::Day => with_sun(Cubemap::build(|face| expanded(&decode(faces_in!("sky")[face as usize])))).into(),
+            Self::Labelled => {
+                Cubemap::build(|face| decode(faces_in!("labelled")[face as usize])).into()
+            }
+            Self::Day => {
+                with_sun(Cubemap::build(|face| expanded(&decode(faces_in!("sky")[face as usize]))))
+                    .into()
+            }
         }
+    }
+
+    /// What to call it.
+    pub fn title(self) -> String {
+        format!("built-in {self} sky")
     }
 
     /// The sky with a report, as [`load`](super::load) gives for a file.
     pub fn load(self) -> Loaded {
         let sky = self.sky();
         let encoding = if sky.is_hdr() { "linear" } else { "sRGB" }.into();
-        let origin = Origin { file_format: FileFormat::Jpeg, size: [sky.face_size(); 2], pixel_format: sky.format().to_string(), encoding };
-        Loaded { report: Report::new(format!("built-in {self} sky"), Layout::Cube, "it is built in".into(), origin), sky }
+        let origin = Origin {
+            file_format: FileFormat::Jpeg,
+            size: [sky.face_size(); 2],
+            pixel_format: sky.format().to_string(),
+            encoding,
+        };
+        Loaded {
+            report: Report::new(self.title(), Layout::Cube, "it is built in".into(), origin),
+            sky,
+        }
     }
 }
 
@@ -61,8 +81,11 @@ fn expanded(face: &Picture) -> Picture {
 
 /// Adds the sun's disc, which no 8-bit picture could hold.
 fn with_sun(mut cube: Cubemap) -> Cubemap {
-    let sun: serde_json::Value = serde_json::from_str(include_str!("../../assets/sky/sun.json")).unwrap_or_default();
-    let vector = |name: &str| Vec3::from([0, 1, 2].map(|axis| sun[name][axis].as_f64().unwrap_or(0.0) as f32));
+    let sun: serde_json::Value =
+        serde_json::from_str(include_str!("../../assets/sky/sun.json")).unwrap_or_default();
+    let vector = |name: &str| {
+        Vec3::from([0, 1, 2].map(|axis| sun[name][axis].as_f64().unwrap_or(0.0) as f32))
+    };
     let direction = (CUBE_FROM_WORLD * vector("direction").as_dvec3()).normalize();
     let radiance = vector("irradiance") / (std::f32::consts::PI * SUN_RADIUS * SUN_RADIUS);
 
@@ -72,7 +95,9 @@ fn with_sun(mut cube: Cubemap) -> Cubemap {
     let reach = (2.0 * SUN_RADIUS / texel_angle).ceil() as i64;
     for (dx, dy) in (-reach..=reach).flat_map(|dx| (-reach..=reach).map(move |dy| (dx, dy))) {
         let at = grid.wrap(centre.picture, centre.x as i64 + dx, centre.y as i64 + dy);
-        let covered = ((SUN_RADIUS - grid.centre_of(at).distance(direction) as f32) / texel_angle + 0.5).clamp(0.0, 1.0);
+        let covered = ((SUN_RADIUS - grid.centre_of(at).distance(direction) as f32) / texel_angle
+            + 0.5)
+            .clamp(0.0, 1.0);
         let color = cube.get(at) + (radiance * covered).extend(0.0);
         cube.faces_mut()[at.picture].set(at.x, at.y, color);
     }

@@ -40,7 +40,9 @@ impl fmt::Display for Encoding {
         match self {
             Self::Standard(Transfer::Srgb, None) => write!(f, "sRGB"),
             Self::Standard(Transfer::Linear, None) => write!(f, "linear"),
-            Self::Standard(transfer, Some(_)) => write!(f, "{transfer}, with its own primaries (converted to sRGB's)"),
+            Self::Standard(transfer, Some(_)) => {
+                write!(f, "{transfer}, with its own primaries (converted to sRGB's)")
+            }
             Self::Power(gamma) => write!(f, "gamma {gamma:.2}"),
             Self::Icc(_) => write!(f, "ICC profile (converted to sRGB)"),
         }
@@ -54,7 +56,13 @@ impl Encoding {
     }
 
     pub fn with_primaries(transfer: Transfer, primaries: Option<Primaries>) -> Self {
-        let differs = |found: &Primaries| found.as_flattened().iter().zip(REC_709.as_flattened()).any(|(a, b)| (a - b).abs() > 1e-3);
+        let differs = |found: &Primaries| {
+            found
+                .as_flattened()
+                .iter()
+                .zip(REC_709.as_flattened())
+                .any(|(a, b)| (a - b).abs() > 1e-3)
+        };
         Self::Standard(transfer, primaries.filter(differs))
     }
 
@@ -73,9 +81,14 @@ impl Encoding {
             return Err(Problem::damaged("its chromaticities enclose no colours"));
         }
         // Sixteen bits, so that moving to the sRGB curve merges no levels.
-        let wide = if format.is_hdr() { format } else { Format::Rgb16.with_alpha(format.has_alpha()) };
+        let wide =
+            if format.is_hdr() { format } else { Format::Rgb16.with_alpha(format.has_alpha()) };
         Ok(picture.mapped(wide, |color| {
-            let stored = if format.is_hdr() { color.truncate() } else { color.truncate().map(srgb_from_linear) };
+            let stored = if format.is_hdr() {
+                color.truncate()
+            } else {
+                color.truncate().map(srgb_from_linear)
+            };
             (matrix * stored.map(to_light)).clamp(Vec3::ZERO, Vec3::MAX).extend(color.w)
         }))
     }
@@ -88,10 +101,13 @@ pub(super) fn as_linear_integers(color: Vec4) -> Vec4 {
 
 /// Linear RGB with `primaries` to linear sRGB, adapting white in Bradford's cone space.
 fn srgb_from(primaries: Primaries) -> Mat3 {
-    const CONES_FROM_XYZ: Mat3 = Mat3::from_cols_array(&[0.8951, -0.7502, 0.0389, 0.2664, 1.7135, -0.0685, -0.1614, 0.0367, 1.0296]);
+    const CONES_FROM_XYZ: Mat3 = Mat3::from_cols_array(&[
+        0.8951, -0.7502, 0.0389, 0.2664, 1.7135, -0.0685, -0.1614, 0.0367, 1.0296,
+    ]);
     // Cone responses relative to those of the space's own white.
     let relative_cones_from = |primaries: Primaries| {
-        let [red, green, blue, white] = primaries.map(|xy| CONES_FROM_XYZ * Vec2::from(xy).extend(1.0 - xy[0] - xy[1]));
+        let [red, green, blue, white] =
+            primaries.map(|xy| CONES_FROM_XYZ * Vec2::from(xy).extend(1.0 - xy[0] - xy[1]));
         let unscaled = Mat3::from_cols(red / white, green / white, blue / white);
         unscaled * Mat3::from_diagonal(unscaled.inverse() * Vec3::ONE)
     };
@@ -99,11 +115,17 @@ fn srgb_from(primaries: Primaries) -> Mat3 {
 }
 
 fn unusable_profile(cause: moxcms::CmsError) -> Problem {
-    Problem::Damaged(format!("its ICC profile is unusable: {cause}; --transfer srgb ignores the profile"))
+    Problem::Damaged(format!(
+        "its ICC profile is unusable: {cause}; --transfer srgb ignores the profile"
+    ))
 }
 
 fn apply_profile(picture: &Picture, profile: &[u8]) -> Result<Picture, moxcms::CmsError> {
-    let (profile, srgb, options) = (ColorProfile::new_from_slice(profile)?, ColorProfile::new_srgb(), TransformOptions::default());
+    let (profile, srgb, options) = (
+        ColorProfile::new_from_slice(profile)?,
+        ColorProfile::new_srgb(),
+        TransformOptions::default(),
+    );
     let alpha = picture.format().has_alpha();
     let to = if alpha { Layout::Rgba } else { Layout::Rgb };
     let from = match profile.color_space {
@@ -142,7 +164,8 @@ fn transformed<V: bytemuck::Pod + Default>(
             return transform.transform(values, bytemuck::cast_slice_mut(row));
         }
         // Grey was widened to RGB on reading: blue and any alpha are what the file held.
-        let grey: Vec<V> = values.chunks_exact(channels).flat_map(|texel| &texel[2..]).copied().collect();
+        let grey: Vec<V> =
+            values.chunks_exact(channels).flat_map(|texel| &texel[2..]).copied().collect();
         transform.transform(&grey, bytemuck::cast_slice_mut(row))
     })?;
     Ok(result)

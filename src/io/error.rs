@@ -57,7 +57,9 @@ pub enum Problem {
         expected: u64,
     },
     /// A folder holds no set of faces.
-    #[error("found no set of faces here (px/nx, posx/negx, right/left, rt/lf, 0 to 5 and the like); name one sky file, or six faces")]
+    #[error(
+        "found no set of faces here (px/nx, posx/negx, right/left, rt/lf, 0 to 5 and the like); name one sky file, or six faces"
+    )]
     NoSet,
     /// A folder holds more than one set.
     #[error("this folder holds {} sets of faces: {}; name any one face of the set that you want", .0.len(), list(.0))]
@@ -66,10 +68,14 @@ pub enum Problem {
     #[error("these faces are missing: {}", list(.0))]
     MissingFaces(Vec<Face>),
     /// The faces' files differ in size.
-    #[error("the faces must be square and of one size, but {0}; --fit-faces stretches them to the largest")]
+    #[error(
+        "the faces must be square and of one size, but {0}; --fit-faces stretches them to the largest"
+    )]
     UnequalFaces(String),
     /// Neither one path nor six were given.
-    #[error("a sky is one file or folder, or six faces in the order px nx py ny pz nz, but {0} paths were given")]
+    #[error(
+        "a sky is one file or folder, or six faces in the order px nx py ny pz nz, but {0} paths were given"
+    )]
     PathCount(usize),
     /// An option asks for what this sky is not.
     #[error("{option} does not apply: this sky's layout is `{layout}`")]

@@ -36,7 +36,14 @@ enum Vocabulary {
     FromOne,
 }
 
-const WORDS: [&str; 6] = ["right rt", "left lf", "top up", "bottom down dn bot", "front forward ft fr", "back backward rear bk"];
+const WORDS: [&str; 6] = [
+    "right rt",
+    "left lf",
+    "top up",
+    "bottom down dn bot",
+    "front forward ft fr",
+    "back backward rear bk",
+];
 
 static SPELLINGS: LazyLock<Vec<(Vocabulary, Face, String)>> = LazyLock::new(|| {
     let listed = [
@@ -49,13 +56,20 @@ static SPELLINGS: LazyLock<Vec<(Vocabulary, Face, String)>> = LazyLock::new(|| {
     let mut all = Vec::new();
     for &face in Face::ALL {
         let axis = ["x", "y", "z"][face as usize / 2];
-        for sign in ["p pos positive plus +", "n m neg negative minus -"][face as usize % 2].split(' ') {
+        for sign in
+            ["p pos positive plus +", "n m neg negative minus -"][face as usize % 2].split(' ')
+        {
             for gap in ["", "_", "-", " "] {
-                all.extend([format!("{sign}{gap}{axis}"), format!("{axis}{gap}{sign}")].map(|word| (Vocabulary::Axes, face, word)));
+                all.extend(
+                    [format!("{sign}{gap}{axis}"), format!("{axis}{gap}{sign}")]
+                        .map(|word| (Vocabulary::Axes, face, word)),
+                );
             }
         }
         for (vocabulary, words) in listed {
-            all.extend(words[face as usize].split(' ').map(|word| (vocabulary, face, word.to_owned())));
+            all.extend(
+                words[face as usize].split(' ').map(|word| (vocabulary, face, word.to_owned())),
+            );
         }
     }
     all
@@ -63,11 +77,13 @@ static SPELLINGS: LazyLock<Vec<(Vocabulary, Face, String)>> = LazyLock::new(|| {
 
 /// The sets of three or more faces among `names`, fullest first. No file is in two.
 pub(super) fn find_sets(names: &[String]) -> Vec<NamedSet> {
-    let mut candidates: Vec<NamedSet> = [false, true].into_iter().flat_map(|loosely| candidates(names, loosely)).collect();
+    let mut candidates: Vec<NamedSet> =
+        [false, true].into_iter().flat_map(|loosely| candidates(names, loosely)).collect();
     candidates.sort_by_key(|set| (6 - set.len(), set.is_numbered));
     let mut claimed = HashSet::new();
     candidates.retain(|set| {
-        let is_free = set.len() >= 3 && set.files.iter().flatten().all(|file| !claimed.contains(file));
+        let is_free =
+            set.len() >= 3 && set.files.iter().flatten().all(|file| !claimed.contains(file));
         if is_free {
             claimed.extend(set.files.into_iter().flatten());
         }
@@ -81,12 +97,16 @@ pub(super) fn find_sets(names: &[String]) -> Vec<NamedSet> {
 fn candidates(names: &[String], loosely: bool) -> Vec<NamedSet> {
     let split = |name: &String| {
         let lower = name.to_lowercase();
-        lower.rsplit_once('.').map_or((lower.clone(), String::new()), |(stem, extension)| (stem.into(), extension.into()))
+        lower.rsplit_once('.').map_or((lower.clone(), String::new()), |(stem, extension)| {
+            (stem.into(), extension.into())
+        })
     };
     let names: Vec<(String, String)> = names.iter().map(split).collect();
     let mut groups = BTreeMap::<_, Vec<(Face, usize)>>::new();
     for (file, (stem, _)) in names.iter().enumerate() {
-        for (vocabulary, face, word) in SPELLINGS.iter().filter(|spelling| !loosely || spelling.0 <= Vocabulary::Words) {
+        for (vocabulary, face, word) in
+            SPELLINGS.iter().filter(|spelling| !loosely || spelling.0 <= Vocabulary::Words)
+        {
             for (at, _) in stem.match_indices(word) {
                 let pattern = format!("{}*{}", &stem[..at], &stem[at + word.len()..]);
                 let pattern = if loosely { without_other_labels(pattern) } else { pattern };
@@ -99,32 +119,44 @@ fn candidates(names: &[String], loosely: bool) -> Vec<NamedSet> {
     for ((vocabulary, pattern), members) in groups.into_iter().filter(|group| group.1.len() >= 3) {
         let is_numbered = vocabulary >= Vocabulary::FromZero;
         // Numbers that run on past six are frames or photographs.
-        let exists = |number: &str| names.iter().any(|(stem, _)| *stem == pattern.replacen('*', number, 1));
+        let exists =
+            |number: &str| names.iter().any(|(stem, _)| *stem == pattern.replacen('*', number, 1));
         if is_numbered && (exists("7") || (exists("0") && exists("6"))) {
             continue;
         }
         let set_of = |extension: Option<&str>| {
             let mut files = [None; 6];
-            for &(face, file) in members.iter().filter(|member| extension.is_none_or(|wanted| names[member.1].1 == wanted)) {
+            for &(face, file) in members
+                .iter()
+                .filter(|member| extension.is_none_or(|wanted| names[member.1].1 == wanted))
+            {
                 if files[face as usize].replace(file).is_some_and(|other| other != file) {
                     return None;
                 }
             }
-            let pattern = extension.map_or(pattern.clone(), |extension| format!("{pattern}.{extension}"));
+            let pattern =
+                extension.map_or(pattern.clone(), |extension| format!("{pattern}.{extension}"));
             Some(NamedSet { files, pattern, is_numbered })
         };
         // Extensions may be mixed, unless that names a face twice: then each makes its own set.
         match set_of(None) {
             Some(set) => sets.push(set),
-            None => sets.extend(members.iter().filter_map(|member| set_of(Some(&names[member.1].1)))),
+            None => {
+                sets.extend(members.iter().filter_map(|member| set_of(Some(&names[member.1].1))))
+            }
         }
     }
     sets
 }
 
 fn without_other_labels(pattern: String) -> String {
-    let words = WORDS.iter().flat_map(|words| words.split(' ')).filter(|word| word.len() > 3 || ["top", "up"].contains(word));
-    words.fold(pattern, |pattern, word| pattern.replace(word, "")).replace(|c: char| c.is_ascii_digit(), "")
+    let words = WORDS
+        .iter()
+        .flat_map(|words| words.split(' '))
+        .filter(|word| word.len() > 3 || ["top", "up"].contains(word));
+    words
+        .fold(pattern, |pattern, word| pattern.replace(word, ""))
+        .replace(|c: char| c.is_ascii_digit(), "")
 }
 
 #[cfg(test)]
@@ -161,7 +193,12 @@ mod tests {
 
     #[test]
     fn sets_are_kept_apart_and_sequences_are_not_sets() {
-        let both = |a: &str, b: &str| Face::ALL.iter().flat_map(|face| [a, b].map(|name| name.replace('*', face.name()))).collect::<Vec<_>>();
+        let both = |a: &str, b: &str| {
+            Face::ALL
+                .iter()
+                .flat_map(|face| [a, b].map(|name| name.replace('*', face.name())))
+                .collect::<Vec<_>>()
+        };
         assert_eq!(find_sets(&both("*.png", "*.jpg")).len(), 2);
         assert_eq!(find_sets(&both("sky1_*.png", "sky2_*.png")).len(), 2);
         assert_eq!(sets("f0.png,f1.png,f2.png,f3.png,f4.png,f5.png,f6.png,f7.png"), []);

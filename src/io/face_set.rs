@@ -33,7 +33,13 @@ impl FaceSet {
 
     /// The set that `file` belongs to, if any.
     pub fn around(file: &Path) -> Option<Self> {
-        let is_member = |set: &Self| set.paths().any(|path| path.file_name().zip(file.file_name()).is_some_and(|(a, b)| a.eq_ignore_ascii_case(b)));
+        let is_member = |set: &Self| {
+            set.paths().any(|path| {
+                path.file_name()
+                    .zip(file.file_name())
+                    .is_some_and(|(a, b)| a.eq_ignore_ascii_case(b))
+            })
+        };
         sets_among(&pictures_in(file.parent()?).ok()?).into_iter().find(is_member)
     }
 
@@ -63,11 +69,15 @@ pub(super) fn file_name(path: &Path) -> String {
 /// The pictures in a folder, by name. Hidden files, such as macOS's `._` twins, are left out.
 fn pictures_in(folder: &Path) -> Result<Vec<PathBuf>, Problem> {
     let is_picture = |path: &PathBuf| {
-        let by_content = || File::open(path).is_ok_and(|mut file| FileFormat::of_file(&mut file).is_ok());
-        !file_name(path).starts_with('.') && path.is_file() && (FileFormat::from_extension(path).is_some() || by_content())
+        let by_content =
+            || File::open(path).is_ok_and(|mut file| FileFormat::of_file(&mut file).is_ok());
+        !file_name(path).starts_with('.')
+            && path.is_file()
+            && (FileFormat::from_extension(path).is_some() || by_content())
     };
     let entries = std::fs::read_dir(Path::new(".").join(folder)).map_err(Problem::Io)?;
-    let mut paths: Vec<PathBuf> = entries.flatten().map(|entry| folder.join(entry.file_name())).filter(is_picture).collect();
+    let mut paths: Vec<PathBuf> =
+        entries.flatten().map(|entry| folder.join(entry.file_name())).filter(is_picture).collect();
     paths.sort();
     Ok(paths)
 }
@@ -89,13 +99,41 @@ pub fn skies_in(folder: &Path) -> Vec<PathBuf> {
     // Numbered panoramas look like a set by name alone, but faces are square.
     let is_square = |path: &PathBuf| {
         let size = image::ImageReader::open(path).and_then(|reader| reader.with_guessed_format());
-        size.ok().and_then(|reader| reader.into_dimensions().ok()).is_some_and(|(width, height)| width == height)
+        size.ok()
+            .and_then(|reader| reader.into_dimensions().ok())
+            .is_some_and(|(width, height)| width == height)
     };
-    for set in sets_among(&paths).into_iter().filter(|set| set.can_open() && (!set.is_numbered || set.paths().all(is_square))) {
+    for set in sets_among(&paths)
+        .into_iter()
+        .filter(|set| set.can_open() && (!set.is_numbered || set.paths().all(is_square)))
+    {
         paths.retain(|path| !set.paths().skip(1).any(|member| member == path));
     }
     let entries = std::fs::read_dir(Path::new(".").join(folder)).into_iter().flatten().flatten();
-    paths.extend(entries.map(|entry| folder.join(entry.file_name())).filter(|path| FaceSet::in_folder(path).is_ok()));
+    paths.extend(
+        entries
+            .map(|entry| folder.join(entry.file_name()))
+            .filter(|path| FaceSet::in_folder(path).is_ok()),
+    );
     paths.sort();
     paths
+}
+
+/// The paths to load for files that were dropped or chosen together, and so come in no order.
+///
+/// Any face stands for its named set. Six files whose names say nothing are taken alphabetically.
+pub fn as_one_sky(mut paths: Vec<PathBuf>) -> Vec<PathBuf> {
+    paths.sort();
+    let is_chosen = |set: &FaceSet| set.can_open() && set.paths().all(|path| paths.contains(path));
+    match sets_among(&paths).into_iter().find(is_chosen) {
+        // Its siblings may make another set, or lie in other folders.
+        Some(set)
+            if set.missing().is_empty() && FaceSet::around(&paths[0]).as_ref() != Some(&set) =>
+        {
+            set.paths().cloned().collect()
+        }
+        Some(set) => set.paths().take(1).cloned().collect(),
+        None if paths.len() == 6 => paths,
+        None => paths.into_iter().take(1).collect(),
+    }
 }

@@ -13,7 +13,9 @@ use crate::color::Transfer;
 use crate::cube::Face;
 use crate::named::list;
 use crate::picture::{Picture, check_size};
-use crate::sky::{Arrangement, Cubemap, Invalid, Layout, Recognised, Seams, Sheet, Sky, Trust, clean, recognise};
+use crate::sky::{
+    Arrangement, Cubemap, Invalid, Layout, Recognised, Seams, Sheet, Sky, Trust, clean, recognise,
+};
 
 /// Overrides for what [`load`] would work out by itself.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -66,9 +68,12 @@ impl Sky {
 /// Refuses paths that [`load`] could not open whatever they hold: the wrong number, or one that is not there.
 pub fn check_paths(paths: &[PathBuf]) -> Result<(), LoadError> {
     if ![1, 6].contains(&paths.len()) {
-        return Err(Problem::PathCount(paths.len()).at(paths.first().map_or(Path::new(""), PathBuf::as_path)));
+        return Err(Problem::PathCount(paths.len())
+            .at(paths.first().map_or(Path::new(""), PathBuf::as_path)));
     }
-    paths.iter().try_for_each(|path| path.metadata().map(drop).map_err(|cause| Problem::Io(cause).at(path)))
+    paths
+        .iter()
+        .try_for_each(|path| path.metadata().map(drop).map_err(|cause| Problem::Io(cause).at(path)))
 }
 
 /// Opens one file, a folder of faces, any one face of a set, or six faces in order.
@@ -76,15 +81,20 @@ pub fn load(paths: &[PathBuf], options: &LoadOptions) -> Result<Loaded, LoadErro
     check_paths(paths)?;
     let path = &paths[0];
     let (Loaded { sky, mut report }, trust) = match paths {
-        [folder] if folder.is_dir() => read_set(FaceSet::in_folder(folder).map_err(|problem| problem.at(folder))?, None, options)?,
+        [folder] if folder.is_dir() => read_set(
+            FaceSet::in_folder(folder).map_err(|problem| problem.at(folder))?,
+            None,
+            options,
+        )?,
         [_] => read_file(path, options)?,
         _ => {
             let files = Face::each(|face| Some(paths[face as usize].clone()));
             read_set(FaceSet { files, pattern: "*".into(), is_numbered: true }, None, options)?
         }
-        };
+    };
 
-    let inapplicable = |option: String| Err(Problem::Inapplicable { option, layout: report.layout }.at(path));
+    let inapplicable =
+        |option: String| Err(Problem::Inapplicable { option, layout: report.layout }.at(path));
     if let Some(from) = options.from.filter(|&from| from != report.layout) {
         return inapplicable(format!("--from {from}"));
     }
@@ -124,8 +134,19 @@ impl Upright {
             }
         }
         let size = [decoded.levels[0][0].width(), decoded.levels[0][0].height()];
-        let origin = Origin { file_format, size, pixel_format: decoded.pixel_format, encoding: encoding.to_string() };
-        Ok(Self { levels: decoded.levels, origin, invalid, envmap: decoded.envmap, xmp: decoded.xmp })
+        let origin = Origin {
+            file_format,
+            size,
+            pixel_format: decoded.pixel_format,
+            encoding: encoding.to_string(),
+        };
+        Ok(Self {
+            levels: decoded.levels,
+            origin,
+            invalid,
+            envmap: decoded.envmap,
+            xmp: decoded.xmp,
+        })
     }
 }
 
@@ -136,7 +157,8 @@ fn read_file(path: &Path, options: &LoadOptions) -> Result<(Loaded, Trust), Load
     if wants_set && let Some(set) = FaceSet::around(path) {
         return read_set(set, Some((path, file)), options);
     }
-    let mut loaded = interpret(file, file_name(path), options.from).map_err(|problem| problem.at(path))?;
+    let mut loaded =
+        interpret(file, file_name(path), options.from).map_err(|problem| problem.at(path))?;
     loaded.report.files = vec![path.into()];
     let is_sequence = matches!(loaded.report.layout, Layout::Strip | Layout::Row | Layout::Grid);
     Ok((loaded, if is_sequence { Trust::Nothing } else { Trust::Top }))
@@ -146,23 +168,42 @@ fn read_file(path: &Path, options: &LoadOptions) -> Result<(Loaded, Trust), Load
 fn interpret(mut file: Upright, name: String, from: Option<Layout>) -> Result<Loaded, Problem> {
     let mut coverage = None;
     let found = if file.levels[0].len() == 6 {
-        let cubes = file.levels.iter().map(|faces| Cubemap::new(Face::each(|face| faces[face as usize].clone())));
+        let cubes = file
+            .levels
+            .iter()
+            .map(|faces| Cubemap::new(Face::each(|face| faces[face as usize].clone())));
         let sky = Sky::with_levels(cubes.collect::<Result<_, _>>()?)?;
-        Recognised { sky, layout: Layout::Cube, sheet: None, reason: format!("the {} file holds six faces", file.origin.file_format) }
+        Recognised {
+            sky,
+            layout: Layout::Cube,
+            sheet: None,
+            reason: format!("the {} file holds six faces", file.origin.file_format),
+        }
     } else {
         let picture = file.levels.remove(0).remove(0);
         let crop = file.xmp.and_then(|xmp| Crop::from_xmp(&xmp, picture.width(), picture.height()));
-        let by_envmap = |found| Recognised { reason: "its envmap attribute says so".into(), ..found };
+        let by_envmap =
+            |found| Recognised { reason: "its envmap attribute says so".into(), ..found };
         match (from.or(file.envmap), crop) {
             (None | Some(Layout::Equirect), Some(crop)) => {
                 let whole;
                 (whole, coverage) = crop.place(picture)?;
-                Recognised { reason: "its GPano metadata says so".into(), ..recognise(whole, Some(Layout::Equirect))? }
+                Recognised {
+                    reason: "its GPano metadata says so".into(),
+                    ..recognise(whole, Some(Layout::Equirect))?
+                }
             }
             (Some(Layout::Cube), _) if file.origin.file_format == FileFormat::Exr => {
-                let size = Sheet::OPENEXR.cell_size(&picture).ok_or_else(|| Problem::damaged("its cube map is not 1 by 6 faces"))?;
+                let size = Sheet::OPENEXR
+                    .cell_size(&picture)
+                    .ok_or_else(|| Problem::damaged("its cube map is not 1 by 6 faces"))?;
                 let sky = Sheet::OPENEXR.split(&picture, size).into();
-                by_envmap(Recognised { sky, layout: Layout::Cube, sheet: Some(Sheet::OPENEXR), reason: String::new() })
+                by_envmap(Recognised {
+                    sky,
+                    layout: Layout::Cube,
+                    sheet: Some(Sheet::OPENEXR),
+                    reason: String::new(),
+                })
             }
             (layout @ Some(_), _) if from.is_none() => by_envmap(recognise(picture, layout)?),
             _ => recognise(picture, from)?,
@@ -171,15 +212,25 @@ fn interpret(mut file: Upright, name: String, from: Option<Layout>) -> Result<Lo
     if let Some(sheet) = found.sheet {
         file.invalid.relocate(|at| sheet.texel_of(at, found.sky.face_size()));
     }
-    let report = Report { invalid: file.invalid, coverage, ..Report::new(name, found.layout, found.reason, file.origin) };
+    let report = Report {
+        invalid: file.invalid,
+        coverage,
+        ..Report::new(name, found.layout, found.reason, file.origin)
+    };
     Ok(Loaded { sky: found.sky, report })
 }
 
 /// `known` is a face that has been read already.
-fn read_set(set: FaceSet, known: Option<(&Path, Upright)>, options: &LoadOptions) -> Result<(Loaded, Trust), LoadError> {
+fn read_set(
+    set: FaceSet,
+    known: Option<(&Path, Upright)>,
+    options: &LoadOptions,
+) -> Result<(Loaded, Trust), LoadError> {
     let files: Vec<PathBuf> = set.paths().cloned().collect();
     let folder = Path::new(".").join(&files[0]).parent().map(Path::to_owned).unwrap_or_default();
-    let at_folder = |problem: Problem| problem.at(files[0].parent().filter(|parent| *parent != Path::new("")).unwrap_or(&folder));
+    let at_folder = |problem: Problem| {
+        problem.at(files[0].parent().filter(|parent| *parent != Path::new("")).unwrap_or(&folder))
+    };
     if !set.can_open() {
         return Err(at_folder(Problem::MissingFaces(set.missing())));
     }
@@ -195,33 +246,51 @@ fn read_set(set: FaceSet, known: Option<(&Path, Upright)>, options: &LoadOptions
     if !options.fit_faces && sizes.iter().any(|&found| found != [size; 2]) {
         return Err(at_folder(Problem::UnequalFaces(odd_sizes(&files, &sizes))));
     }
-    check_size(size as u64, size as u64, 6, pictures[0].format()).map_err(|error| at_folder(error.into()))?;
+    check_size(size as u64, size as u64, 6, pictures[0].format())
+        .map_err(|error| at_folder(error.into()))?;
     let missing = set.missing().first().copied();
     if let Some(face) = missing {
         let black = Picture::zeroed(size, size, pictures[0].format()).painted(|_, _| glam::Vec4::W);
         pictures.insert(face as usize, black);
     }
-    let cube = Cubemap::new(Face::each(|face| pictures[face as usize].resized(size, size))).map_err(|error| at_folder(error.into()))?;
+    let cube = Cubemap::new(Face::each(|face| pictures[face as usize].resized(size, size)))
+        .map_err(|error| at_folder(error.into()))?;
 
-    let name = match set.pattern.split('.').next().unwrap_or_default().replace('*', "").trim_matches(['_', '-', ' ']) {
+    let name = match set
+        .pattern
+        .split('.')
+        .next()
+        .unwrap_or_default()
+        .replace('*', "")
+        .trim_matches(['_', '-', ' '])
+    {
         "" => file_name(&folder.canonicalize().unwrap_or(folder.clone())),
         stem => stem.to_owned(),
     };
     let reason = format!("its faces are {}", list(files.iter().map(|path| file_name(path))));
-    let mut report = Report { missing, ..Report::new(name, Layout::Faces, reason, read[0].origin.clone()) };
+    let mut report =
+        Report { missing, ..Report::new(name, Layout::Faces, reason, read[0].origin.clone()) };
     for (face, mut file) in Face::ALL.iter().filter(|&&face| Some(face) != missing).zip(read) {
         file.invalid.relocate(|at| Some(crate::sky::TexelAt { picture: *face as usize, ..at }));
         report.invalid.merge(file.invalid);
     }
     report.files = files.clone();
-    Ok((Loaded { sky: cube.into(), report }, if set.is_numbered { Trust::Nothing } else { Trust::Top }))
+    Ok((
+        Loaded { sky: cube.into(), report },
+        if set.is_numbered { Trust::Nothing } else { Trust::Top },
+    ))
 }
 
 /// Names the files that are not of the commonest size.
 fn odd_sizes(files: &[PathBuf], sizes: &[[usize; 2]]) -> String {
-    let usual = *sizes.iter().max_by_key(|&size| sizes.iter().filter(|&other| other == size).count()).unwrap_or(&[0; 2]);
+    let usual = *sizes
+        .iter()
+        .max_by_key(|&size| sizes.iter().filter(|&other| other == size).count())
+        .unwrap_or(&[0; 2]);
     let odd = files.iter().zip(sizes).filter(|&(_, &size)| size != usual);
-    match list(odd.map(|(path, [width, height])| format!("{} is {width} by {height}", file_name(path)))) {
+    match list(
+        odd.map(|(path, [width, height])| format!("{} is {width} by {height}", file_name(path))),
+    ) {
         none if none.is_empty() => format!("they are all {} by {}", usual[0], usual[1]),
         odd => format!("{odd} and the rest are {} by {}", usual[0], usual[1]),
     }

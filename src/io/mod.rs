@@ -14,10 +14,10 @@ mod save;
 
 pub use builtin::Builtin;
 pub use error::{LoadError, Problem, SaveError};
-pub use face_set::skies_in;
-pub use formats::{FileFormat, Pixels, WriteOptions};
+pub use face_set::{as_one_sky, skies_in};
 #[cfg(feature = "cli")]
 pub(crate) use formats::is_decoding;
+pub use formats::{FileFormat, Pixels, WriteOptions};
 pub use load::{LoadOptions, Loaded, check_paths, load};
 pub use output::Outputs;
 pub use report::{Coverage, Origin, Report};

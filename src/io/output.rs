@@ -22,7 +22,9 @@ impl<'a> Outputs<'a> {
     /// Refuses a path that cannot be written, so that a job can fail before it does its work.
     pub fn check(&self, path: &Path) -> Result<(), SaveError> {
         if path.exists() && !path.is_file() {
-            return Err(io_error(path)(std::io::Error::other("it exists and is not an ordinary file")));
+            return Err(io_error(path)(std::io::Error::other(
+                "it exists and is not an ordinary file",
+            )));
         }
         // This compares the files themselves, so it sees through hard and symbolic links.
         if self.inputs.iter().any(|input| same_file::is_same_file(input, path).unwrap_or(false)) {
@@ -55,7 +57,9 @@ fn io_error(path: &Path) -> impl Fn(std::io::Error) -> SaveError {
 
 fn staged(target: &Path, bytes: &[u8]) -> std::io::Result<TempPath> {
     // `File::create_new` gives the usual permissions, where a temporary file would be private.
-    let mut file = tempfile::Builder::new().prefix(".welkin").make_in(target.parent().unwrap_or(target), |path| std::fs::File::create_new(path))?;
+    let mut file = tempfile::Builder::new()
+        .prefix(".welkin")
+        .make_in(target.parent().unwrap_or(target), |path| std::fs::File::create_new(path))?;
     if let Ok(existing) = target.metadata() {
         file.as_file().set_permissions(existing.permissions())?;
     }

@@ -64,13 +64,26 @@ impl Report {
     /// The report of a sky with nothing to remark on.
     pub fn new(name: String, layout: Layout, reason: String, origin: Origin) -> Self {
         let (files, invalid, applied) = Default::default();
-        Self { name, files, layout, reason, origin, invalid, missing: None, coverage: None, repair: None, applied }
+        Self {
+            name,
+            files,
+            layout,
+            reason,
+            origin,
+            invalid,
+            missing: None,
+            coverage: None,
+            repair: None,
+            applied,
+        }
     }
 
     /// What to call the picture stored as `face`: its file in a set, otherwise its place.
     pub fn stored_name(&self, face: Face) -> String {
         let present = Face::ALL.iter().filter(|&&face| Some(face) != self.missing);
-        let file = present.zip(&self.files).find(|&(&stored, _)| self.layout == Layout::Faces && stored == face);
+        let file = present
+            .zip(&self.files)
+            .find(|&(&stored, _)| self.layout == Layout::Faces && stored == face);
         file.map_or(face.to_string(), |(_, path)| file_name(path))
     }
 
@@ -81,22 +94,35 @@ impl Report {
 
     /// What a user should be told, a line each.
     pub fn notes(&self) -> Vec<String> {
+        let repair = self.repair.and_then(|repair| {
+            let changes = self.describe(&repair);
+            if repair == self.applied {
+                return Some(format!(
+                    "the faces did not join as stored, so: {changes} (--as-is keeps them as stored)"
+                ));
+            }
+            let is_on_offer = self.layout == Layout::Cube && self.applied == Arrangement::default();
+            is_on_offer.then(|| {
+                format!("the faces do not join as stored; --order {repair} mends that: {changes}")
+            })
+        });
+        repair.into_iter().chain(self.notes_apart_from_repair()).collect()
+    }
+
+    pub(crate) fn notes_apart_from_repair(&self) -> Vec<String> {
         let missing = self.missing.map(|face| {
             let side = ["right", "left", "top", "bottom", "front", "back"][face as usize];
             format!("the {face} face ({side}) is missing, and is left black")
         });
-        let repair = self.repair.and_then(|repair| {
-            let changes = self.describe(&repair);
-            if repair == self.applied {
-                return Some(format!("the faces did not join as stored, so: {changes} (--as-is keeps them as stored)"));
-            }
-            let is_on_offer = self.layout == Layout::Cube && self.applied == Arrangement::default();
-            is_on_offer.then(|| format!("the faces do not join as stored; --order {repair} mends that: {changes}"))
-        });
         let counts = self.invalid.kinds().into_iter().filter(|kind| kind.1.count > 0);
         let counts = list(counts.map(|(kind, flaws)| format!("{} {kind}", flaws.count)));
         let cleaned = (!counts.is_empty()).then(|| format!("cleaned invalid texels: {counts}"));
-        let partial = self.coverage.map(|part| format!("a partial panorama of {:.0}° by {:.0}°; the rest is black", part.width_deg, part.height_deg));
-        [missing, repair, cleaned, partial].into_iter().flatten().collect()
+        let partial = self.coverage.map(|part| {
+            format!(
+                "a partial panorama of {:.0}° by {:.0}°; the rest is black",
+                part.width_deg, part.height_deg
+            )
+        });
+        [missing, cleaned, partial].into_iter().flatten().collect()
     }
 }

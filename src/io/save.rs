@@ -44,15 +44,28 @@ impl Conversion {
     pub fn plan(&self, output: &Path) -> Result<Plan, SaveError> {
         let format = FileFormat::for_output(output)?;
         let template = output.to_str().filter(|text| text.contains("{face}"));
-        let implied = template.map(|_| Layout::Faces).or(format.is_texture().then_some(Layout::Cube));
+        let implied =
+            template.map(|_| Layout::Faces).or(format.is_texture().then_some(Layout::Cube));
         let layout = self.to.or(implied).or(self.engine.map(Engine::layout));
         let refusal = match layout {
-            Some(Layout::Faces) if template.is_none() => Some("six faces need {face} in the output's name, such as sky_{face}.png"),
-            _ if template.is_some() && layout != Some(Layout::Faces) => Some("{face} in the output's name goes only with --to faces"),
-            Some(Layout::Stereo) => Some("stereo pairs are read but not written; use --to equirect"),
-            Some(Layout::Cube) if !format.is_texture() && format != FileFormat::Exr => Some("--to cube needs a .ktx2, .dds or .exr output"),
-            Some(layout) if self.engine.is_some() && layout.projection() != Projection::Cube => Some("--for describes cube faces, not panoramas"),
-            _ if self.write.zstd && format != FileFormat::Ktx2 => Some("--zstd goes only with a .ktx2 output"),
+            Some(Layout::Faces) if template.is_none() => {
+                Some("six faces need {face} in the output's name, such as sky_{face}.png")
+            }
+            _ if template.is_some() && layout != Some(Layout::Faces) => {
+                Some("{face} in the output's name goes only with --to faces")
+            }
+            Some(Layout::Stereo) => {
+                Some("stereo pairs are read but not written; use --to equirect")
+            }
+            Some(Layout::Cube) if !format.is_texture() && format != FileFormat::Exr => {
+                Some("--to cube needs a .ktx2, .dds or .exr output")
+            }
+            Some(layout) if self.engine.is_some() && layout.projection() != Projection::Cube => {
+                Some("--for describes cube faces, not panoramas")
+            }
+            _ if self.write.zstd && format != FileFormat::Ktx2 => {
+                Some("--zstd goes only with a .ktx2 output")
+            }
             _ => None,
         };
         refusal.map_or(Ok(()), |reason| Err(SaveError::Options(reason)))?;
@@ -61,7 +74,9 @@ impl Conversion {
 
         let name = |face: Face| self.engine.map_or(face.name(), |engine| engine.face_name(face));
         let paths = match template {
-            Some(template) => Face::each(|face| template.replace("{face}", name(face)).into()).into(),
+            Some(template) => {
+                Face::each(|face| template.replace("{face}", name(face)).into()).into()
+            }
             None => vec![output.into()],
         };
         Ok(Plan { conversion: *self, format, layout, paths })
@@ -75,7 +90,12 @@ impl Plan {
     }
 
     /// Converts a sky that was stored as `source`, and writes it. Returns notes for the user.
-    pub fn run(&self, sky: Sky, source: Layout, outputs: Outputs) -> Result<Vec<String>, SaveError> {
+    pub fn run(
+        &self,
+        sky: Sky,
+        source: Layout,
+        outputs: Outputs,
+    ) -> Result<Vec<String>, SaveError> {
         self.paths.iter().try_for_each(|path| outputs.check(path))?;
         let Conversion { size, reorientation, engine, tone, write, .. } = self.conversion;
         let layout = self.layout.unwrap_or(match source {
@@ -88,7 +108,8 @@ impl Plan {
 
         let projection = layout.projection();
         let width = size.unwrap_or_else(|| sky.natural_width(projection));
-        let old_from_new = reorientation.old_from_new() * engine.map_or(DMat3::IDENTITY, Engine::old_from_new);
+        let old_from_new =
+            reorientation.old_from_new() * engine.map_or(DMat3::IDENTITY, Engine::old_from_new);
         // Resampling rounds only once, and no more coarsely than the output does.
         let alpha = sky.format().has_alpha();
         let working = match pixels {
@@ -97,7 +118,9 @@ impl Plan {
             _ => Format::Rgb16,
         };
         let is_hdr = sky.is_hdr();
-        let moved = sky.reprojected(projection, width, old_from_new, working.with_alpha(alpha)).map_err(SaveError::Size)?;
+        let moved = sky
+            .reprojected(projection, width, old_from_new, working.with_alpha(alpha))
+            .map_err(SaveError::Size)?;
         drop(sky);
         let moved = match moved.levels() {
             _ if layout == Layout::Cube && self.format.is_texture() => moved.with_mips(),
@@ -106,19 +129,42 @@ impl Plan {
         };
 
         let stored = stored_format(pixels, alpha && holds_alpha(self.format, pixels));
-        if is_hdr && stored.is_hdr() && moved.texels_above(stored.max_value() / tone.gain()).count > 0 {
-            notes.push(format!("light too bright for `{pixels}` was spread to neighbouring texels"));
+        if is_hdr
+            && stored.is_hdr()
+            && moved.texels_above(stored.max_value() / tone.gain()).count > 0
+        {
+            notes
+                .push(format!("light too bright for `{pixels}` was spread to neighbouring texels"));
         }
         let fitted = fit(moved, tone, stored);
-        let sheet = if layout == Layout::Cube && !self.format.is_texture() { Some(Sheet::OPENEXR) } else { layout.sheet() };
+        let sheet = if layout == Layout::Cube && !self.format.is_texture() {
+            Some(Sheet::OPENEXR)
+        } else {
+            layout.sheet()
+        };
         let files: Vec<Vec<Vec<Picture>>> = match sheet {
-            Some(sheet) => vec![self.levels_of(sheet.join(&fitted.levels()[0]).map_err(SaveError::Size)?)],
-            None if layout == Layout::Cube => vec![fitted.levels().iter().map(|level| level.faces().into()).collect()],
-            None => fitted.pictures().iter().map(|picture| self.levels_of(picture.clone())).collect(),
+            Some(sheet) => {
+                vec![self.levels_of(sheet.join(&fitted.levels()[0]).map_err(SaveError::Size)?)]
+            }
+            None if layout == Layout::Cube => {
+                vec![fitted.levels().iter().map(|level| level.faces().into()).collect()]
+            }
+            None => {
+                fitted.pictures().iter().map(|picture| self.levels_of(picture.clone())).collect()
+            }
         };
         drop(fitted);
-        let encode = |(levels, path): (Vec<_>, &PathBuf)| Ok((path.clone(), formats::write(&levels, self.format, pixels, write, Some(layout))?));
-        outputs.write(&files.into_par_iter().zip(&self.paths).with_max_len(1).map(encode).collect::<Result<Vec<_>, _>>()?)?;
+        let encode = |(levels, path): (Vec<_>, &PathBuf)| {
+            Ok((path.clone(), formats::write(&levels, self.format, pixels, write, Some(layout))?))
+        };
+        outputs.write(
+            &files
+                .into_par_iter()
+                .zip(&self.paths)
+                .with_max_len(1)
+                .map(encode)
+                .collect::<Result<Vec<_>, _>>()?,
+        )?;
         Ok(notes)
     }
 
@@ -126,14 +172,19 @@ impl Plan {
     fn levels_of(&self, picture: Picture) -> Vec<Vec<Picture>> {
         let halved = |level: &Picture| {
             let (width, height) = (level.width(), level.height());
-            (self.format.is_texture() && width.max(height) > 1).then(|| level.resized((width / 2).max(1), (height / 2).max(1)))
+            (self.format.is_texture() && width.max(height) > 1)
+                .then(|| level.resized((width / 2).max(1), (height / 2).max(1)))
         };
         std::iter::successors(Some(picture), halved).map(|level| vec![level]).collect()
     }
 }
 
 /// The texels asked for, or the format's closest to the source's.
-fn choose_pixels(format: FileFormat, options: WriteOptions, source: Format) -> Result<Pixels, SaveError> {
+fn choose_pixels(
+    format: FileFormat,
+    options: WriteOptions,
+    source: Format,
+) -> Result<Pixels, SaveError> {
     let writable = format.writable_pixels();
     let preferred: &[Pixels] = match source {
         _ if source.is_8_bit() => &[Pixels::Eight, Pixels::Half],
@@ -149,7 +200,8 @@ fn choose_pixels(format: FileFormat, options: WriteOptions, source: Format) -> R
 }
 
 fn holds_alpha(format: FileFormat, pixels: Pixels) -> bool {
-    !matches!(format, FileFormat::Jpeg | FileFormat::Radiance) && !matches!(pixels, Pixels::Rgb9e5 | Pixels::Bc6h)
+    !matches!(format, FileFormat::Jpeg | FileFormat::Radiance)
+        && !matches!(pixels, Pixels::Rgb9e5 | Pixels::Bc6h)
 }
 
 /// The format that the encoders take for `pixels`.
@@ -183,12 +235,17 @@ fn fit(sky: Sky, tone: Tone, format: Format) -> Sky {
         return sky.stored_as(format);
     }
     let (gain, exposed) = (tone.gain(), if format.is_hdr() { Format::RgbaFloat } else { format });
-    let expose = |color: glam::Vec4| curve.apply((color.truncate() * gain).min(Vec3::MAX)).extend(color.w);
+    let expose =
+        |color: glam::Vec4| curve.apply((color.truncate() * gain).min(Vec3::MAX)).extend(color.w);
     sky.map_pictures(|picture| picture.mapped(exposed, expose)).stored_as(format)
 }
 
 /// Encodes an ordinary picture as it is, with no tone mapping and no mip levels.
-pub fn encode_picture(picture: &Picture, format: FileFormat, options: WriteOptions) -> Result<Vec<u8>, SaveError> {
+pub fn encode_picture(
+    picture: &Picture,
+    format: FileFormat,
+    options: WriteOptions,
+) -> Result<Vec<u8>, SaveError> {
     let pixels = choose_pixels(format, options, picture.format())?;
     let stored = stored_format(pixels, holds_alpha(format, pixels) && picture.has_transparency());
     formats::write(&[vec![picture.converted(stored)]], format, pixels, options, None)
@@ -196,7 +253,12 @@ pub fn encode_picture(picture: &Picture, format: FileFormat, options: WriteOptio
 
 /// Encodes a cube as half-float KTX2, with just the levels that it has.
 pub fn encode_texture(cube: &Sky) -> Result<Vec<u8>, SaveError> {
-    let levels: Vec<Vec<Picture>> = cube.stored_as(Format::RgbaHalf).levels().iter().map(|level| level.faces().into()).collect();
+    let levels: Vec<Vec<Picture>> = cube
+        .stored_as(Format::RgbaHalf)
+        .levels()
+        .iter()
+        .map(|level| level.faces().into())
+        .collect();
     if levels.is_empty() {
         return Err(SaveError::Options("only a cube can be written as a cube texture"));
     }

@@ -69,12 +69,19 @@ impl Picture {
 
     /// For sizes that are known to be within the limits.
     pub(crate) fn zeroed(width: usize, height: usize, format: Format) -> Self {
-        Self { width, height, format, data: Arc::new(Buffer::zeroed(width * height * format.bytes())) }
+        Self {
+            width,
+            height,
+            format,
+            data: Arc::new(Buffer::zeroed(width * height * format.bytes())),
+        }
     }
 
     /// Sets each texel to the linear colour that `color` gives for its column and row.
     pub fn painted(mut self, color: impl Fn(usize, usize) -> Vec4 + Sync) -> Self {
-        self.paint_rows(|y, row| row.iter_mut().enumerate().for_each(|(x, texel)| *texel = color(x, y)));
+        self.paint_rows(|y, row| {
+            row.iter_mut().enumerate().for_each(|(x, texel)| *texel = color(x, y))
+        });
         self
     }
 
@@ -125,7 +132,9 @@ impl Picture {
     }
 
     /// Each row with its index, in batches large enough to be worth a thread.
-    pub(crate) fn par_rows_mut(&mut self) -> impl IndexedParallelIterator<Item = (usize, &mut [u8])> {
+    pub(crate) fn par_rows_mut(
+        &mut self,
+    ) -> impl IndexedParallelIterator<Item = (usize, &mut [u8])> {
         let (row_bytes, batch) = (self.row_bytes(), 16_384 / self.width + 1);
         self.bytes_mut().par_chunks_exact_mut(row_bytes).enumerate().with_min_len(batch)
     }
@@ -177,17 +186,26 @@ impl Picture {
     pub fn converted(&self, format: Format) -> Self {
         match (self.format, format) {
             (from, to) if from == to => self.clone(),
-            (Format::Rgb8, Format::Rgba8) => self.repacked(format, |[r, g, b]: [u8; 3]| [r, g, b, 255]),
-            (Format::Rgba8, Format::Rgb8) => self.repacked(format, |[r, g, b, _]: [u8; 4]| [r, g, b]),
+            (Format::Rgb8, Format::Rgba8) => {
+                self.repacked(format, |[r, g, b]: [u8; 3]| [r, g, b, 255])
+            }
+            (Format::Rgba8, Format::Rgb8) => {
+                self.repacked(format, |[r, g, b, _]: [u8; 4]| [r, g, b])
+            }
             _ => self.mapped(format, |color| color),
         }
     }
 
     /// A picture in `format`, made texel by texel without going through linear light.
-    pub(crate) fn repacked<A: Texel, B: Texel>(&self, format: Format, repack: impl Fn(A) -> B + Sync) -> Self {
+    pub(crate) fn repacked<A: Texel, B: Texel>(
+        &self,
+        format: Format,
+        repack: impl Fn(A) -> B + Sync,
+    ) -> Self {
         let mut result = Self::zeroed(self.width, self.height, format);
         result.par_rows_mut().for_each(|(y, row)| {
-            let pairs = bytemuck::cast_slice_mut(row).iter_mut().zip(bytemuck::cast_slice(self.row(y)));
+            let pairs =
+                bytemuck::cast_slice_mut(row).iter_mut().zip(bytemuck::cast_slice(self.row(y)));
             pairs.for_each(|(to, &from)| *to = repack(from));
         });
         result
@@ -197,10 +215,15 @@ impl Picture {
     pub fn has_transparency(&self) -> bool {
         match self.format {
             Format::Rgba8 => {
-                let least_alpha = |run: &[[u8; 4]]| run.iter().fold(u32::MAX, |all, &texel| all & u32::from_le_bytes(texel)) >> 24;
+                let least_alpha = |run: &[[u8; 4]]| {
+                    run.iter().fold(u32::MAX, |all, &texel| all & u32::from_le_bytes(texel)) >> 24
+                };
                 self.texels().par_chunks(1 << 16).any(|run| least_alpha(run) < 255)
             }
-            format => format.has_alpha() && self.map_rows(|_, row| row.iter().any(|color| color.w < 1.0)).contains(&true),
+            format => {
+                format.has_alpha()
+                    && self.map_rows(|_, row| row.iter().any(|color| color.w < 1.0)).contains(&true)
+            }
         }
     }
 }

@@ -19,10 +19,9 @@ impl Picture {
     /// Copies `part`, which has the same format, to (x, y).
     pub(crate) fn paste(&mut self, part: &Self, x: usize, y: usize) {
         let start = x * self.format.bytes();
-        self.par_rows_mut()
-            .skip(y)
-            .take(part.height)
-            .for_each(|(line, row)| row[start..][..part.row_bytes()].copy_from_slice(part.row(line - y)));
+        self.par_rows_mut().skip(y).take(part.height).for_each(|(line, row)| {
+            row[start..][..part.row_bytes()].copy_from_slice(part.row(line - y))
+        });
     }
 
     /// Moves each row `columns` to the right, and what falls off comes in at the left.
@@ -36,7 +35,11 @@ impl Picture {
 
     /// The picture mirrored and turned.
     pub fn turned(&self, turn: Turn) -> Self {
-        if turn == Turn::NONE { self.clone() } else { with_texel!(self.format, T => self.turned_as::<T>(turn)) }
+        if turn == Turn::NONE {
+            self.clone()
+        } else {
+            with_texel!(self.format, T => self.turned_as::<T>(turn))
+        }
     }
 
     fn turned_as<T: Texel>(&self, turn: Turn) -> Self {
@@ -45,7 +48,8 @@ impl Picture {
         let size = DVec2::new(self.width as f64, self.height as f64);
         let turned_size = turn.apply(size).abs();
         let source_index = |x: f64, y: f64| {
-            let source = turn.inverse().apply(DVec2::new(x, y) - (turned_size - 1.0) / 2.0) + (size - 1.0) / 2.0;
+            let source = turn.inverse().apply(DVec2::new(x, y) - (turned_size - 1.0) / 2.0)
+                + (size - 1.0) / 2.0;
             (source.y * size.x + source.x) as isize
         };
         let origin = source_index(0.0, 0.0);
@@ -54,7 +58,8 @@ impl Picture {
         let width = turned_size.x as usize;
         let source = self.texels::<T>();
         let mut result = Self::zeroed(width, turned_size.y as usize, self.format);
-        let bands = bytemuck::cast_slice_mut::<u8, T>(result.bytes_mut()).par_chunks_mut(width * TILE);
+        let bands =
+            bytemuck::cast_slice_mut::<u8, T>(result.bytes_mut()).par_chunks_mut(width * TILE);
         bands.enumerate().for_each(|(band, texels)| {
             for left in (0..width).step_by(TILE) {
                 for (line, row) in texels.chunks_exact_mut(width).enumerate() {

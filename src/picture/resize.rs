@@ -22,8 +22,11 @@ impl Picture {
 
     fn halve_row<T: Texel>(&self, y: usize, colors: &mut [Vec4]) {
         let pairs = |line: usize| bytemuck::cast_slice::<u8, T>(self.row(line)).as_chunks::<2>().0;
-        for (color, ([a, b], [c, d])) in colors.iter_mut().zip(pairs(2 * y).iter().zip(pairs(2 * y + 1))) {
-            let sum = (a.load_weighted() + b.load_weighted()) + (c.load_weighted() + d.load_weighted());
+        for (color, ([a, b], [c, d])) in
+            colors.iter_mut().zip(pairs(2 * y).iter().zip(pairs(2 * y + 1)))
+        {
+            let sum =
+                (a.load_weighted() + b.load_weighted()) + (c.load_weighted() + d.load_weighted());
             *color = T::unweighted(sum * 0.25);
         }
     }
@@ -32,7 +35,10 @@ impl Picture {
         let mut blended = vec![Vec4::ZERO; self.width];
         for &(y, weight) in rows {
             let texels = bytemuck::cast_slice::<u8, T>(self.row(y));
-            blended.iter_mut().zip(texels).for_each(|(sum, texel)| *sum += texel.load_weighted() * weight);
+            blended
+                .iter_mut()
+                .zip(texels)
+                .for_each(|(sum, texel)| *sum += texel.load_weighted() * weight);
         }
         for (color, taps) in colors.iter_mut().zip(columns) {
             *color = T::unweighted(taps.iter().map(|&(x, weight)| blended[x] * weight).sum());

@@ -235,8 +235,9 @@ impl Texel for [u8; 4] {
     }
 }
 
-static DECODE_16: LazyLock<Vec<f32>> =
-    LazyLock::new(|| (0..=u16::MAX).map(|level| linear_from_srgb(f32::from(level) / 65535.0)).collect());
+static DECODE_16: LazyLock<Vec<f32>> = LazyLock::new(|| {
+    (0..=u16::MAX).map(|level| linear_from_srgb(f32::from(level) / 65535.0)).collect()
+});
 
 impl Texel for [u16; 3] {
     const HAS_ALPHA: bool = false;
@@ -378,7 +379,10 @@ mod tests {
 
     #[test]
     fn shared_exponents_match_the_specification() {
-        assert_eq!(Rgb9e5::store(Vec4::new(1.0, 0.5, 0.25, 1.0)).0, 256 | 128 << 9 | 64 << 18 | 16 << 27);
+        assert_eq!(
+            Rgb9e5::store(Vec4::new(1.0, 0.5, 0.25, 1.0)).0,
+            256 | 128 << 9 | 64 << 18 | 16 << 27
+        );
         assert_eq!(Rgb9e5::store(Vec4::splat(1.9999)).load(), Vec4::new(2.0, 2.0, 2.0, 1.0));
         assert_eq!(Rgb9e5::store(Vec4::splat(1e9)).0, u32::MAX);
         assert_eq!(Rgb9e5::store(Vec4::ZERO).0, 0);

@@ -10,7 +10,11 @@ pub(super) const VERTICES: u32 = 6;
 pub(super) const MOST_OCCLUDERS: usize = 16;
 
 pub(super) fn pipeline(target: &Target, display: &[(&'static str, u32)]) -> Pipeline {
-    let multiply = wgpu::BlendComponent { src_factor: wgpu::BlendFactor::Dst, dst_factor: wgpu::BlendFactor::Zero, operation: wgpu::BlendOperation::Add };
+    let multiply = wgpu::BlendComponent {
+        src_factor: wgpu::BlendFactor::Dst,
+        dst_factor: wgpu::BlendFactor::Zero,
+        operation: wgpu::BlendOperation::Add,
+    };
     Pipeline {
         constants: display.into(),
         blend: Some(wgpu::BlendState { color: multiply, alpha: multiply }),

@@ -48,9 +48,11 @@ pub struct Frame<'a> {
 impl Frame<'_> {
     /// Magnifies the tile's part of clip space to the whole.
     fn tile_from_clip(&self) -> Mat4 {
-        let tile = Vec2::new(self.view.texture().width() as f32, self.view.texture().height() as f32);
+        let tile =
+            Vec2::new(self.view.texture().width() as f32, self.view.texture().height() as f32);
         let centre = crate::camera::ndc_from_screen(self.offset_px + tile / 2.0, self.size_px);
-        Mat4::from_scale((self.size_px / tile).extend(1.0)) * Mat4::from_translation(-centre.extend(0.0))
+        Mat4::from_scale((self.size_px / tile).extend(1.0))
+            * Mat4::from_translation(-centre.extend(0.0))
     }
 }
 
@@ -69,9 +71,18 @@ pub struct Renderer {
 impl Renderer {
     /// A renderer of `sky` and the built-in still life.
     pub fn new(sky: SkyTexture) -> Self {
-        let skybox = Skybox::with_texture(sky.clone(), Target::new(wgpu::TextureFormat::Rgba8UnormSrgb));
+        let skybox =
+            Skybox::with_texture(sky.clone(), Target::new(wgpu::TextureFormat::Rgba8UnormSrgb));
         let (depth, multisampled) = Default::default();
-        Self { skybox, glossy: None, sky, stage: None, scene: Scene::still_life(), depth, multisampled }
+        Self {
+            skybox,
+            glossy: None,
+            sky,
+            stage: None,
+            scene: Scene::still_life(),
+            depth,
+            multisampled,
+        }
     }
 
     /// The sky that it draws.
@@ -87,7 +98,8 @@ impl Renderer {
     /// Lights the scene. Until this is called, objects are left out.
     pub fn set_lighting(&mut self, bake: &Bake) {
         let (device, queue) = (self.sky.device(), self.sky.queue());
-        let specular = crate::sky::SkyLevels::new(&bake.maps.specular).shown_like(self.sky.levels());
+        let specular =
+            crate::sky::SkyLevels::new(&bake.maps.specular).shown_like(self.sky.levels());
         self.glossy = Some(SkyTexture::new(device, queue, specular));
         match &mut self.stage {
             Some(stage) => stage.set_lighting(bake),
@@ -101,7 +113,12 @@ impl Renderer {
     }
 
     /// Records one frame. Submit it before recording the next, as they share their uniforms.
-    pub fn draw(&mut self, encoder: &mut wgpu::CommandEncoder, frame: Frame, view: &View) -> Result<(), LensError> {
+    pub fn draw(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        frame: Frame,
+        view: &View,
+    ) -> Result<(), LensError> {
         let (camera, sky_camera) = (view.camera(frame.size_px)?, view.sky_camera(frame.size_px)?);
         let specular_levels = self.stage.as_ref().map_or(1, Stage::specular_levels);
         let mut stage = self.stage.as_mut().filter(|_| view.shows_objects());
@@ -121,14 +138,20 @@ impl Renderer {
         self.skybox.set_texture(texture.clone());
         self.skybox.set_target(target);
         let style = SkyStyle { level, ..view.sky };
-        self.skybox.prepare_tile(sky_camera.pose.view_from_world(), sky_camera.lens.clip_from_view(), frame.tile_from_clip(), &style);
+        self.skybox.prepare_tile(
+            sky_camera.pose.view_from_world(),
+            sky_camera.lens.clip_from_view(),
+            frame.tile_from_clip(),
+            &style,
+        );
         if let Some(stage) = &mut stage {
             stage.prepare(&self.sky, &self.scene, view, &camera, frame.tile_from_clip(), target);
             stage.draw_shadow_map(encoder);
         }
 
         let (device, size) = (self.sky.device(), frame.view.texture().size());
-        let multisampled = (!is_alone).then(|| self.multisampled.get(device, "multisampled colour", size, target.color));
+        let multisampled = (!is_alone)
+            .then(|| self.multisampled.get(device, "multisampled colour", size, target.color));
         let store = if is_alone { wgpu::StoreOp::Store } else { wgpu::StoreOp::Discard };
         let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
             label: Some("sky and scene"),
@@ -140,7 +163,10 @@ impl Renderer {
             })],
             depth_stencil_attachment: (!is_alone).then(|| wgpu::RenderPassDepthStencilAttachment {
                 view: self.depth.get(device, "depth", size, DEPTH_FORMAT),
-                depth_ops: Some(wgpu::Operations { load: wgpu::LoadOp::Clear(view.depth.far()), store }),
+                depth_ops: Some(wgpu::Operations {
+                    load: wgpu::LoadOp::Clear(view.depth.far()),
+                    store,
+                }),
                 stencil_ops: None,
             }),
             ..Default::default()
@@ -158,8 +184,23 @@ impl Renderer {
 struct Attachment(Option<wgpu::TextureView>);
 
 impl Attachment {
-    fn get(&mut self, device: &wgpu::Device, label: &str, size: wgpu::Extent3d, format: wgpu::TextureFormat) -> &wgpu::TextureView {
+    fn get(
+        &mut self,
+        device: &wgpu::Device,
+        label: &str,
+        size: wgpu::Extent3d,
+        format: wgpu::TextureFormat,
+    ) -> &wgpu::TextureView {
         self.0.take_if(|view| (view.texture().size(), view.texture().format()) != (size, format));
-        self.0.get_or_insert_with(|| target::attachment(device, label, [size.width, size.height], format, SAMPLES, wgpu::TextureUsages::empty()))
+        self.0.get_or_insert_with(|| {
+            target::attachment(
+                device,
+                label,
+                [size.width, size.height],
+                format,
+                SAMPLES,
+                wgpu::TextureUsages::empty(),
+            )
+        })
     }
 }

@@ -22,7 +22,9 @@ impl Instance {
     fn new(object: &Object, selected: bool) -> Self {
         let material = object.material;
         Self {
-            rows: [0, 1, 2].map(|row| object.world_from_local().row(row)).map(|row: Vec4| row.into()),
+            rows: [0, 1, 2]
+                .map(|row| object.world_from_local().row(row))
+                .map(|row: Vec4| row.into()),
             color_and_roughness: material.color.extend(material.roughness).into(),
             scale: object.scale,
             metal_and_selected: Vec2::new(material.metal.into(), selected.into()),
@@ -55,24 +57,60 @@ impl Objects {
     pub fn new(device: &wgpu::Device) -> Self {
         let upload = |shape: &Shape| {
             [
-                filled_buffer(device, shape.name(), wgpu::BufferUsages::VERTEX, &shape.mesh().vertices),
-                filled_buffer(device, shape.name(), wgpu::BufferUsages::INDEX, &shape.mesh().triangles),
+                filled_buffer(
+                    device,
+                    shape.name(),
+                    wgpu::BufferUsages::VERTEX,
+                    &shape.mesh().vertices,
+                ),
+                filled_buffer(
+                    device,
+                    shape.name(),
+                    wgpu::BufferUsages::INDEX,
+                    &shape.mesh().triangles,
+                ),
             ]
         };
         Self { meshes: Shape::ALL.iter().map(upload).collect(), instances: None, draws: Vec::new() }
     }
 
-    pub fn pipeline(target: &Target, display: &[(&'static str, u32)], specular_levels: u32) -> Pipeline {
+    pub fn pipeline(
+        target: &Target,
+        display: &[(&'static str, u32)],
+        specular_levels: u32,
+    ) -> Pipeline {
         let constants = [display, &[("SPECULAR_LEVELS", specular_levels)]].concat();
         Pipeline { constants, buffers: BUFFERS, ..Pipeline::opaque(Shader::Objects, target) }
     }
 
-    pub fn prepare(&mut self, device: &wgpu::Device, queue: &wgpu::Queue, scene: &Scene, selected: Option<usize>, frustum: &Frustum) {
+    pub fn prepare(
+        &mut self,
+        device: &wgpu::Device,
+        queue: &wgpu::Queue,
+        scene: &Scene,
+        selected: Option<usize>,
+        frustum: &Frustum,
+    ) {
         let objects = scene.objects.iter();
-        let instances: Vec<_> = objects.clone().enumerate().map(|(index, object)| Instance::new(object, selected == Some(index))).collect();
-        match self.instances.as_ref().filter(|buffer| buffer.size() as usize == size_of_val(&instances[..])) {
+        let instances: Vec<_> = objects
+            .clone()
+            .enumerate()
+            .map(|(index, object)| Instance::new(object, selected == Some(index)))
+            .collect();
+        match self
+            .instances
+            .as_ref()
+            .filter(|buffer| buffer.size() as usize == size_of_val(&instances[..]))
+        {
             Some(buffer) => queue.write_buffer(buffer, 0, bytemuck::cast_slice(&instances)),
-            None => self.instances = Some(filled_buffer(device, "instances", wgpu::BufferUsages::VERTEX | wgpu::BufferUsages::COPY_DST, &instances)),
+            None => {
+                self.instances = Some(filled_buffer(
+                    device,
+                    "instances",
+                    wgpu::BufferUsages::VERTEX | wgpu::BufferUsages::COPY_DST,
+                    &instances,
+                ))
+            }
         }
         self.draws = objects.map(|object| (object.shape, object.may_be_seen(frustum))).collect();
     }
@@ -88,7 +126,9 @@ impl Objects {
 
     fn draw(&self, pass: &mut wgpu::RenderPass, even_culled: bool) {
         let Some(instances) = &self.instances else { return };
-        for (index, &(shape, _)) in self.draws.iter().enumerate().filter(|(_, draw)| draw.1 || even_culled) {
+        for (index, &(shape, _)) in
+            self.draws.iter().enumerate().filter(|(_, draw)| draw.1 || even_culled)
+        {
             let [vertices, indices] = &self.meshes[shape as usize];
             pass.set_vertex_buffer(0, vertices.slice(..));
             // Not every GL can start at a later instance, so the buffer is offset instead.

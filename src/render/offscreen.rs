@@ -32,7 +32,12 @@ impl Offscreen {
 
     /// Half floats as an HDR display with this headroom is given them. Infinity is linear light.
     pub fn float(gpu: &Gpu, size: [u32; 2], headroom: f32) -> Result<Self, GpuError> {
-        Self::new(gpu, size, Format::RgbaHalf, Target { headroom, ..Target::new(wgpu::TextureFormat::Rgba16Float) })
+        Self::new(
+            gpu,
+            size,
+            Format::RgbaHalf,
+            Target { headroom, ..Target::new(wgpu::TextureFormat::Rgba16Float) },
+        )
     }
 
     fn new(gpu: &Gpu, size: [u32; 2], format: Format, target: Target) -> Result<Self, GpuError> {
@@ -41,8 +46,22 @@ impl Offscreen {
             return Err(GpuError::Size { size, limit });
         }
         let tile_size = size.map(|side| side.div_ceil(side.div_ceil(TILE)));
-        let tile = target::attachment(&gpu.device, "offscreen", tile_size, target.color, 1, wgpu::TextureUsages::COPY_SRC);
-        Ok(Self { gpu: gpu.clone(), size, format, headroom: target.headroom, tile, idle: Vec::new() })
+        let tile = target::attachment(
+            &gpu.device,
+            "offscreen",
+            tile_size,
+            target.color,
+            1,
+            wgpu::TextureUsages::COPY_SRC,
+        );
+        Ok(Self {
+            gpu: gpu.clone(),
+            size,
+            format,
+            headroom: target.headroom,
+            tile,
+            idle: Vec::new(),
+        })
     }
 
     /// Draws one view.
@@ -57,11 +76,15 @@ impl Offscreen {
         renderer: &'a mut Renderer,
         views: impl IntoIterator<Item = View, IntoIter: 'a>,
     ) -> impl Iterator<Item = Result<Picture, GpuError>> + 'a {
-        let ([width, height], tile) = (self.size.map(|side| side as usize), self.tile.texture().size());
+        let ([width, height], tile) =
+            (self.size.map(|side| side as usize), self.tile.texture().size());
         let columns = move |y| (0..width).step_by(tile.width as usize).map(move |x| [x, y]);
-        let offsets: Vec<[usize; 2]> = (0..height).step_by(tile.height as usize).flat_map(columns).collect();
+        let offsets: Vec<[usize; 2]> =
+            (0..height).step_by(tile.height as usize).flat_map(columns).collect();
         let tiles_per_frame = offsets.len();
-        let mut tiles = views.into_iter().flat_map(move |view| offsets.clone().into_iter().map(move |offset| (view, offset)));
+        let mut tiles = views
+            .into_iter()
+            .flat_map(move |view| offsets.clone().into_iter().map(move |offset| (view, offset)));
         let mut queued = VecDeque::new();
 
         let mut next_frame = move || -> Result<Option<Picture>, GpuError> {
@@ -71,7 +94,8 @@ impl Offscreen {
                     queued.push_back((self.submit(renderer, &view, offset)?, offset));
                 }
                 let Some((mut readback, offset)) = queued.pop_front() else { break };
-                let picture = picture.get_or_insert_with(|| Picture::zeroed(width, height, self.format));
+                let picture =
+                    picture.get_or_insert_with(|| Picture::zeroed(width, height, self.format));
                 readback.finish(&self.gpu, picture, offset, tile.width as usize)?;
                 self.idle.push(readback);
             }
@@ -80,13 +104,30 @@ impl Offscreen {
         std::iter::from_fn(move || next_frame().transpose())
     }
 
-    fn submit(&mut self, renderer: &mut Renderer, view: &View, [x, y]: [usize; 2]) -> Result<Readback, GpuError> {
+    fn submit(
+        &mut self,
+        renderer: &mut Renderer,
+        view: &View,
+        [x, y]: [usize; 2],
+    ) -> Result<Readback, GpuError> {
         let (device, texture) = (&self.gpu.device, self.tile.texture());
-        let mut encoder = device.create_command_encoder(&wgpu::CommandEncoderDescriptor { label: Some("offscreen") });
+        let mut encoder = device
+            .create_command_encoder(&wgpu::CommandEncoderDescriptor { label: Some("offscreen") });
         let size_px = Vec2::from(self.size.map(|side| side as f32));
-        let frame = Frame { view: &self.tile, headroom: self.headroom, size_px, offset_px: Vec2::new(x as f32, y as f32) };
+        let frame = Frame {
+            view: &self.tile,
+            headroom: self.headroom,
+            size_px,
+            offset_px: Vec2::new(x as f32, y as f32),
+        };
         renderer.draw(&mut encoder, frame, view)?;
-        let create = || Readback::new(device, texture.width() as usize * self.format.bytes(), texture.height() as usize);
+        let create = || {
+            Readback::new(
+                device,
+                texture.width() as usize * self.format.bytes(),
+                texture.height() as usize,
+            )
+        };
         let mut readback = self.idle.pop().unwrap_or_else(create);
         readback.start(&self.gpu.queue, encoder, texture);
         Ok(readback)

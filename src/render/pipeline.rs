@@ -37,16 +37,34 @@ impl Pipeline {
     }
 
     /// With no `layout`, the bindings are those that the shader uses.
-    pub fn create(&self, device: &wgpu::Device, layout: Option<&wgpu::PipelineLayout>) -> wgpu::RenderPipeline {
+    pub fn create(
+        &self,
+        device: &wgpu::Device,
+        layout: Option<&wgpu::PipelineLayout>,
+    ) -> wgpu::RenderPipeline {
         let label = format!("{:?}", self.shader);
-        let module = device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some(&label), source: wgpu::ShaderSource::Wgsl(self.shader.source().into()) });
-        let constants: Vec<(&str, f64)> = self.constants.iter().map(|&(name, value)| (name, value.into())).collect();
-        let options = wgpu::PipelineCompilationOptions { constants: &constants, ..Default::default() };
-        let targets = [self.color.map(|format| wgpu::ColorTargetState { format, blend: self.blend, write_mask: wgpu::ColorWrites::ALL })];
+        let module = device.create_shader_module(wgpu::ShaderModuleDescriptor {
+            label: Some(&label),
+            source: wgpu::ShaderSource::Wgsl(self.shader.source().into()),
+        });
+        let constants: Vec<(&str, f64)> =
+            self.constants.iter().map(|&(name, value)| (name, value.into())).collect();
+        let options =
+            wgpu::PipelineCompilationOptions { constants: &constants, ..Default::default() };
+        let targets = [self.color.map(|format| wgpu::ColorTargetState {
+            format,
+            blend: self.blend,
+            write_mask: wgpu::ColorWrites::ALL,
+        })];
         device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
             label: Some(&label),
             layout,
-            vertex: wgpu::VertexState { module: &module, entry_point: None, compilation_options: options.clone(), buffers: self.buffers },
+            vertex: wgpu::VertexState {
+                module: &module,
+                entry_point: None,
+                compilation_options: options.clone(),
+                buffers: self.buffers,
+            },
             primitive: wgpu::PrimitiveState { cull_mode: self.cull, ..Default::default() },
             depth_stencil: self.depth.map(|format| wgpu::DepthStencilState {
                 format,
@@ -56,7 +74,12 @@ impl Pipeline {
                 bias: Default::default(),
             }),
             multisample: wgpu::MultisampleState { count: self.samples, ..Default::default() },
-            fragment: self.color.map(|_| wgpu::FragmentState { module: &module, entry_point: None, compilation_options: options, targets: &targets }),
+            fragment: self.color.map(|_| wgpu::FragmentState {
+                module: &module,
+                entry_point: None,
+                compilation_options: options,
+                targets: &targets,
+            }),
             multiview_mask: None,
             cache: None,
         })
@@ -69,48 +92,105 @@ impl Pipeline {
 pub(super) struct Pipelines(HashMap<Pipeline, wgpu::RenderPipeline>);
 
 impl Pipelines {
-    pub fn get(&mut self, device: &wgpu::Device, pipeline: Pipeline, groups: &[&wgpu::BindGroupLayout]) -> wgpu::RenderPipeline {
+    pub fn get(
+        &mut self,
+        device: &wgpu::Device,
+        pipeline: Pipeline,
+        groups: &[&wgpu::BindGroupLayout],
+    ) -> wgpu::RenderPipeline {
         let create = |pipeline: &Pipeline| {
             let groups: Vec<_> = groups.iter().copied().map(Some).collect();
-            let layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor { label: Some("welkin"), bind_group_layouts: &groups, immediate_size: 0 });
+            let layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
+                label: Some("welkin"),
+                bind_group_layouts: &groups,
+                immediate_size: 0,
+            });
             pipeline.create(device, Some(&layout))
         };
         self.0.entry(pipeline).or_insert_with_key(create).clone()
     }
 }
 
-pub(super) const UNIFORMS: wgpu::BindingType =
-    wgpu::BindingType::Buffer { ty: wgpu::BufferBindingType::Uniform, has_dynamic_offset: false, min_binding_size: None };
-pub(super) const SAMPLER: wgpu::BindingType = wgpu::BindingType::Sampler(wgpu::SamplerBindingType::Filtering);
+pub(super) const UNIFORMS: wgpu::BindingType = wgpu::BindingType::Buffer {
+    ty: wgpu::BufferBindingType::Uniform,
+    has_dynamic_offset: false,
+    min_binding_size: None,
+};
+pub(super) const SAMPLER: wgpu::BindingType =
+    wgpu::BindingType::Sampler(wgpu::SamplerBindingType::Filtering);
 pub(super) const CUBE: wgpu::BindingType = filterable(wgpu::TextureViewDimension::Cube);
 pub(super) const FLAT: wgpu::BindingType = filterable(wgpu::TextureViewDimension::D2);
 
 const fn filterable(view_dimension: wgpu::TextureViewDimension) -> wgpu::BindingType {
-    wgpu::BindingType::Texture { sample_type: wgpu::TextureSampleType::Float { filterable: true }, view_dimension, multisampled: false }
+    wgpu::BindingType::Texture {
+        sample_type: wgpu::TextureSampleType::Float { filterable: true },
+        view_dimension,
+        multisampled: false,
+    }
 }
 
 /// A layout whose bindings are numbered in order.
-pub(super) fn group_layout(device: &wgpu::Device, label: &str, types: &[wgpu::BindingType]) -> wgpu::BindGroupLayout {
-    let entry = |(&ty, binding)| wgpu::BindGroupLayoutEntry { binding, visibility: wgpu::ShaderStages::VERTEX_FRAGMENT, ty, count: None };
+pub(super) fn group_layout(
+    device: &wgpu::Device,
+    label: &str,
+    types: &[wgpu::BindingType],
+) -> wgpu::BindGroupLayout {
+    let entry = |(&ty, binding)| wgpu::BindGroupLayoutEntry {
+        binding,
+        visibility: wgpu::ShaderStages::VERTEX_FRAGMENT,
+        ty,
+        count: None,
+    };
     let entries: Vec<_> = types.iter().zip(0..).map(entry).collect();
-    device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: Some(label), entries: &entries })
+    device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
+        label: Some(label),
+        entries: &entries,
+    })
 }
 
 /// A group whose bindings are numbered in order.
-pub(crate) fn bind_group(device: &wgpu::Device, label: &str, layout: &wgpu::BindGroupLayout, resources: &[wgpu::BindingResource]) -> wgpu::BindGroup {
-    let entries: Vec<_> = resources.iter().cloned().zip(0..).map(|(resource, binding)| wgpu::BindGroupEntry { binding, resource }).collect();
-    device.create_bind_group(&wgpu::BindGroupDescriptor { label: Some(label), layout, entries: &entries })
+pub(crate) fn bind_group(
+    device: &wgpu::Device,
+    label: &str,
+    layout: &wgpu::BindGroupLayout,
+    resources: &[wgpu::BindingResource],
+) -> wgpu::BindGroup {
+    let entries: Vec<_> = resources
+        .iter()
+        .cloned()
+        .zip(0..)
+        .map(|(resource, binding)| wgpu::BindGroupEntry { binding, resource })
+        .collect();
+    device.create_bind_group(&wgpu::BindGroupDescriptor {
+        label: Some(label),
+        layout,
+        entries: &entries,
+    })
 }
 
 pub(super) fn uniform_buffer<T>(device: &wgpu::Device, label: &str) -> wgpu::Buffer {
     let usage = wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST;
-    device.create_buffer(&wgpu::BufferDescriptor { label: Some(label), size: size_of::<T>() as u64, usage, mapped_at_creation: false })
+    device.create_buffer(&wgpu::BufferDescriptor {
+        label: Some(label),
+        size: size_of::<T>() as u64,
+        usage,
+        mapped_at_creation: false,
+    })
 }
 
 /// A vertex or index buffer with its content.
-pub(crate) fn filled_buffer<T: bytemuck::Pod>(device: &wgpu::Device, label: &str, usage: wgpu::BufferUsages, items: &[T]) -> wgpu::Buffer {
+pub(crate) fn filled_buffer<T: bytemuck::Pod>(
+    device: &wgpu::Device,
+    label: &str,
+    usage: wgpu::BufferUsages,
+    items: &[T],
+) -> wgpu::Buffer {
     use wgpu::util::DeviceExt;
-    device.create_buffer_init(&wgpu::util::BufferInitDescriptor { label: Some(label), contents: bytemuck::cast_slice(items), usage })
+    device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
+        label: Some(label),
+        contents: bytemuck::cast_slice(items),
+        usage,
+    })
 }
 
 /// Trilinear filtering.

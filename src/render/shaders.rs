@@ -69,8 +69,11 @@ mod tests {
     ];
 
     fn validated(shader: Shader) -> (naga::Module, ModuleInfo) {
-        let module = naga::front::wgsl::parse_str(shader.source()).unwrap_or_else(|error| panic!("{}", error.emit_to_string(shader.source())));
-        let info = Validator::new(ValidationFlags::all(), Capabilities::empty()).validate(&module).unwrap();
+        let module = naga::front::wgsl::parse_str(shader.source())
+            .unwrap_or_else(|error| panic!("{}", error.emit_to_string(shader.source())));
+        let info = Validator::new(ValidationFlags::all(), Capabilities::empty())
+            .validate(&module)
+            .unwrap();
         (module, info)
     }
 
@@ -78,18 +81,45 @@ mod tests {
     fn every_shader_translates_for_every_backend() {
         for &shader in ALL {
             let (module, info) = validated(shader);
-            let constants = module.overrides.iter().map(|(_, constant)| (constant.name.clone().unwrap(), 1.0)).collect();
-            let (module, info) = pipeline_constants::process_overrides(&module, &info, None, &constants).unwrap();
+            let constants = module
+                .overrides
+                .iter()
+                .map(|(_, constant)| (constant.name.clone().unwrap(), 1.0))
+                .collect();
+            let (module, info) =
+                pipeline_constants::process_overrides(&module, &info, None, &constants).unwrap();
 
             let options = msl::Options { lang_version: (2, 0), ..Default::default() };
-            let (source, translation) = msl::write_string(&module, &info, &options, &Default::default()).unwrap();
-            assert!(source.contains("vertex_main") && translation.entry_point_names.iter().all(Result::is_ok), "{shader:?}");
+            let (source, translation) =
+                msl::write_string(&module, &info, &options, &Default::default()).unwrap();
+            assert!(
+                source.contains("vertex_main")
+                    && translation.entry_point_names.iter().all(Result::is_ok),
+                "{shader:?}"
+            );
             assert!(!spv::write_vec(&module, &info, &Default::default(), None).unwrap().is_empty());
-            hlsl::Writer::new(&mut String::new(), &Default::default(), &Default::default()).write(&module, &info, None).unwrap();
+            hlsl::Writer::new(&mut String::new(), &Default::default(), &Default::default())
+                .write(&module, &info, None)
+                .unwrap();
             for entry in &module.entry_points {
-                let options = glsl::Options { version: glsl::Version::Desktop(330), ..Default::default() };
-                let pipeline = glsl::PipelineOptions { shader_stage: entry.stage, entry_point: entry.name.clone(), multiview: None };
-                glsl::Writer::new(&mut String::new(), &module, &info, &options, &pipeline, Default::default()).unwrap().write().unwrap();
+                let options =
+                    glsl::Options { version: glsl::Version::Desktop(330), ..Default::default() };
+                let pipeline = glsl::PipelineOptions {
+                    shader_stage: entry.stage,
+                    entry_point: entry.name.clone(),
+                    multiview: None,
+                };
+                glsl::Writer::new(
+                    &mut String::new(),
+                    &module,
+                    &info,
+                    &options,
+                    &pipeline,
+                    Default::default(),
+                )
+                .unwrap()
+                .write()
+                .unwrap();
             }
         }
     }
@@ -103,10 +133,20 @@ mod tests {
             (Shader::Objects, "Stage", stage::Uniforms::FIELDS),
         ] {
             let module = validated(shader).0;
-            let twin = module.types.iter().find(|(_, twin)| twin.name.as_deref() == Some(name)).unwrap().1;
-            let naga::TypeInner::Struct { members, span } = &twin.inner else { panic!("{name} is not a struct") };
-            let size = |member: &naga::StructMember| module.types[member.ty].inner.size(module.to_ctx()) as usize;
-            let found: Vec<_> = members.iter().map(|member| (member.name.as_deref().unwrap(), member.offset as usize, size(member))).collect();
+            let twin =
+                module.types.iter().find(|(_, twin)| twin.name.as_deref() == Some(name)).unwrap().1;
+            let naga::TypeInner::Struct { members, span } = &twin.inner else {
+                panic!("{name} is not a struct")
+            };
+            let size = |member: &naga::StructMember| {
+                module.types[member.ty].inner.size(module.to_ctx()) as usize
+            };
+            let found: Vec<_> = members
+                .iter()
+                .map(|member| {
+                    (member.name.as_deref().unwrap(), member.offset as usize, size(member))
+                })
+                .collect();
             assert_eq!(found, fields);
             assert_eq!(*span as usize, fields.iter().map(|field| field.2).sum::<usize>());
         }

@@ -15,9 +15,13 @@ const FILTER_TEXELS: f32 = 4.0;
 /// The distance from an object to its shadow for which the penumbra has its true width.
 const TYPICAL_THROW: f32 = 2.0;
 
-pub(super) const SAMPLER: wgpu::BindingType = wgpu::BindingType::Sampler(wgpu::SamplerBindingType::Comparison);
-pub(super) const MAP: wgpu::BindingType =
-    wgpu::BindingType::Texture { sample_type: wgpu::TextureSampleType::Depth, view_dimension: wgpu::TextureViewDimension::D2, multisampled: false };
+pub(super) const SAMPLER: wgpu::BindingType =
+    wgpu::BindingType::Sampler(wgpu::SamplerBindingType::Comparison);
+pub(super) const MAP: wgpu::BindingType = wgpu::BindingType::Texture {
+    sample_type: wgpu::TextureSampleType::Depth,
+    view_dimension: wgpu::TextureViewDimension::D2,
+    multisampled: false,
+};
 
 /// The sun's view of a scene.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -29,8 +33,12 @@ pub(super) struct ShadowLens {
 impl ShadowLens {
     /// Fits a sphere round the objects, which keeps its size as the sun turns. `None` if there are none.
     pub fn new(scene: &Scene, sun: &Sun) -> Option<Self> {
-        let centre = scene.objects.iter().map(|object| object.translation).sum::<Vec3>() / scene.objects.len() as f32;
-        let reaches = scene.objects.iter().map(|object| object.translation.distance(centre) + object.bounding_radius());
+        let centre = scene.objects.iter().map(|object| object.translation).sum::<Vec3>()
+            / scene.objects.len() as f32;
+        let reaches = scene
+            .objects
+            .iter()
+            .map(|object| object.translation.distance(centre) + object.bounding_radius());
         let radius = reaches.max_by(f32::total_cmp)?;
         // The filter is a fixed number of texels wide, so a broader sun gets larger texels.
         let penumbra = 2.0 * sun.angular_radius * TYPICAL_THROW;
@@ -38,16 +46,30 @@ impl ShadowLens {
         let half_size = Vec2::splat(texel_size * SIZE as f32 / 2.0);
         let lens = Lens::off_centre(-half_size, half_size, -1.05 * radius, 1.05 * radius).ok()?;
         let pose = Pose { position: centre, heading: Heading::toward(-sun.direction) };
-        Some(Self { clip_from_world: lens.with_depth(DepthDirection::Standard).clip_from_view() * pose.view_from_world(), texel_size })
+        Some(Self {
+            clip_from_world: lens.with_depth(DepthDirection::Standard).clip_from_view()
+                * pose.view_from_world(),
+            texel_size,
+        })
     }
 }
 
 pub(super) fn create_map(device: &wgpu::Device) -> wgpu::TextureView {
-    target::attachment(device, "shadow map", [SIZE; 2], DEPTH_FORMAT, 1, wgpu::TextureUsages::TEXTURE_BINDING)
+    target::attachment(
+        device,
+        "shadow map",
+        [SIZE; 2],
+        DEPTH_FORMAT,
+        1,
+        wgpu::TextureUsages::TEXTURE_BINDING,
+    )
 }
 
 pub(super) fn sampler() -> wgpu::SamplerDescriptor<'static> {
-    wgpu::SamplerDescriptor { compare: Some(wgpu::CompareFunction::LessEqual), ..smooth_sampler("shadow") }
+    wgpu::SamplerDescriptor {
+        compare: Some(wgpu::CompareFunction::LessEqual),
+        ..smooth_sampler("shadow")
+    }
 }
 
 pub(super) fn pipeline() -> Pipeline {
@@ -55,12 +77,18 @@ pub(super) fn pipeline() -> Pipeline {
     Pipeline { buffers: objects::BUFFERS, color: None, ..Pipeline::opaque(Shader::Shadow, &target) }
 }
 
-pub(super) fn begin_pass<'a>(encoder: &'a mut wgpu::CommandEncoder, map: &wgpu::TextureView) -> wgpu::RenderPass<'a> {
+pub(super) fn begin_pass<'a>(
+    encoder: &'a mut wgpu::CommandEncoder,
+    map: &wgpu::TextureView,
+) -> wgpu::RenderPass<'a> {
     encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
         label: Some("shadow map"),
         depth_stencil_attachment: Some(wgpu::RenderPassDepthStencilAttachment {
             view: map,
-            depth_ops: Some(wgpu::Operations { load: wgpu::LoadOp::Clear(1.0), store: wgpu::StoreOp::Store }),
+            depth_ops: Some(wgpu::Operations {
+                load: wgpu::LoadOp::Clear(1.0),
+                store: wgpu::StoreOp::Store,
+            }),
             stencil_ops: None,
         }),
         ..Default::default()

@@ -65,12 +65,21 @@ impl Stage {
         let uniforms = pipeline::uniform_buffer::<Uniforms>(device, "stage uniforms");
         let layouts = [
             pipeline::group_layout(device, "stage", &[pipeline::UNIFORMS]),
-            pipeline::group_layout(device, "light", &[SAMPLER, shadow::SAMPLER, shadow::MAP, CUBE, CUBE, CUBE, FLAT]),
+            pipeline::group_layout(
+                device,
+                "light",
+                &[SAMPLER, shadow::SAMPLER, shadow::MAP, CUBE, CUBE, CUBE, FLAT],
+            ),
         ];
         Self {
             device: device.clone(),
             queue: queue.clone(),
-            uniform_group: pipeline::bind_group(device, "stage", &layouts[0], &[uniforms.as_entire_binding()]),
+            uniform_group: pipeline::bind_group(
+                device,
+                "stage",
+                &layouts[0],
+                &[uniforms.as_entire_binding()],
+            ),
             uniforms,
             layouts,
             light_group: None,
@@ -93,7 +102,15 @@ impl Stage {
         self.lighting.specular.texture().mip_level_count()
     }
 
-    pub fn prepare(&mut self, sky: &SkyTexture, scene: &Scene, view: &View, camera: &Camera, tile_from_clip: Mat4, target: Target) {
+    pub fn prepare(
+        &mut self,
+        sky: &SkyTexture,
+        scene: &Scene,
+        view: &View,
+        camera: &Camera,
+        tile_from_clip: Mat4,
+        target: Target,
+    ) {
         // The bake stays as it is when the sky turns: lookups turn into it, and the sun out of it.
         let cube_from_world = view.sky.cube_from_world();
         let world_from_baked = (cube_from_world.transpose() * CUBE_FROM_WORLD).as_mat3();
@@ -123,13 +140,17 @@ impl Stage {
         self.objects.prepare(&self.device, &self.queue, scene, view.selected, &camera.frustum());
         self.bind_light(sky.cube());
 
-        let stale_shadow = shadow_lens.filter(|lens| self.shadowed.as_ref().is_none_or(|drawn| (&drawn.0, &drawn.1) != (lens, scene)));
+        let stale_shadow = shadow_lens.filter(|lens| {
+            self.shadowed.as_ref().is_none_or(|drawn| (&drawn.0, &drawn.1) != (lens, scene))
+        });
         if let Some(lens) = stale_shadow {
             self.shadowed = Some((lens, scene.clone()));
         }
         let display = target.display_constants(view.sky.tone.curve, sky.levels().is_hdr());
         let objects = Objects::pipeline(&target, &display, self.specular_levels());
-        let mut get = |pipeline, groups: usize| self.pipelines.get(&self.device, pipeline, &self.layouts.each_ref()[..groups]);
+        let mut get = |pipeline, groups: usize| {
+            self.pipelines.get(&self.device, pipeline, &self.layouts.each_ref()[..groups])
+        };
         self.passes = Passes {
             shadow: stale_shadow.map(|_| get(shadow::pipeline(), 1)),
             objects: Some(get(objects, 2)),
@@ -141,11 +162,17 @@ impl Stage {
         if self.light_group.as_ref().is_some_and(|bound| bound.0 == *sky_cube) {
             return;
         }
-        let samplers = [pipeline::smooth_sampler("light"), shadow::sampler()].map(|sampler| self.device.create_sampler(&sampler));
+        let samplers = [pipeline::smooth_sampler("light"), shadow::sampler()]
+            .map(|sampler| self.device.create_sampler(&sampler));
         let LightingTextures { specular, diffuse, brdf } = &self.lighting;
-        let textures = [&self.shadow_map, sky_cube, specular, diffuse, brdf].map(wgpu::BindingResource::TextureView);
-        let resources: Vec<_> = samplers.iter().map(wgpu::BindingResource::Sampler).chain(textures).collect();
-        self.light_group = Some((sky_cube.clone(), pipeline::bind_group(&self.device, "light", &self.layouts[1], &resources)));
+        let textures = [&self.shadow_map, sky_cube, specular, diffuse, brdf]
+            .map(wgpu::BindingResource::TextureView);
+        let resources: Vec<_> =
+            samplers.iter().map(wgpu::BindingResource::Sampler).chain(textures).collect();
+        self.light_group = Some((
+            sky_cube.clone(),
+            pipeline::bind_group(&self.device, "light", &self.layouts[1], &resources),
+        ));
     }
 
     /// Draws the shadow map, if the sun or the objects have moved.
@@ -169,8 +196,15 @@ impl Stage {
         }
     }
 
-    fn begin_lit(&self, pass: &mut wgpu::RenderPass, pipeline: &Option<wgpu::RenderPipeline>) -> bool {
-        let Some((pipeline, (_, light_group))) = pipeline.as_ref().zip(self.light_group.as_ref()) else { return false };
+    fn begin_lit(
+        &self,
+        pass: &mut wgpu::RenderPass,
+        pipeline: &Option<wgpu::RenderPipeline>,
+    ) -> bool {
+        let Some((pipeline, (_, light_group))) = pipeline.as_ref().zip(self.light_group.as_ref())
+        else {
+            return false;
+        };
         pass.set_pipeline(pipeline);
         pass.set_bind_group(0, &self.uniform_group, &[]);
         pass.set_bind_group(1, light_group, &[]);

@@ -22,7 +22,12 @@ pub struct Target {
 impl Target {
     /// One sample and no depth. A float format gets linear light, and any other is tone-mapped.
     pub fn new(color: TextureFormat) -> Self {
-        Self { color, depth: None, samples: 1, headroom: if is_float(color) { f32::INFINITY } else { 1.0 } }
+        Self {
+            color,
+            depth: None,
+            samples: 1,
+            headroom: if is_float(color) { f32::INFINITY } else { 1.0 },
+        }
     }
 
     /// The same with a depth buffer.
@@ -46,9 +51,16 @@ impl Target {
     }
 
     /// The override constants of `wgsl/display.wgsl`.
-    pub(crate) fn display_constants(&self, curve: ToneCurve, is_hdr: bool) -> [(&'static str, u32); 2] {
+    pub(crate) fn display_constants(
+        &self,
+        curve: ToneCurve,
+        is_hdr: bool,
+    ) -> [(&'static str, u32); 2] {
         let curve = if is_hdr && self.headroom.is_finite() { curve } else { ToneCurve::Clip };
-        [("CURVE", curve as u32), ("ENCODE_SRGB", u32::from(!self.color.has_srgb_suffix() && !is_float(self.color)))]
+        [
+            ("CURVE", curve as u32),
+            ("ENCODE_SRGB", u32::from(!self.color.has_srgb_suffix() && !is_float(self.color))),
+        ]
     }
 
     pub(crate) fn display(&self, tone: Tone) -> Display {
@@ -57,7 +69,10 @@ impl Target {
 }
 
 fn is_float(format: TextureFormat) -> bool {
-    matches!(format, TextureFormat::Rgba16Float | TextureFormat::Rgba32Float | TextureFormat::Rg11b10Ufloat)
+    matches!(
+        format,
+        TextureFormat::Rgba16Float | TextureFormat::Rgba32Float | TextureFormat::Rg11b10Ufloat
+    )
 }
 
 super::shaders::uniform! {

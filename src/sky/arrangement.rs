@@ -57,21 +57,27 @@ impl Arrangement {
     /// All 48 turns and mirrors of the whole cube.
     pub fn symmetries() -> Vec<Self> {
         let axes = || DVec3::AXES.into_iter().flat_map(|axis| [axis, -axis]);
-        let pairs = axes().flat_map(|x| axes().filter(move |y| x.dot(*y) == 0.0).map(move |y| (x, y)));
-        let matrices = pairs.flat_map(|(x, y)| [1.0, -1.0].map(|hand| DMat3::from_cols(x, y, x.cross(y) * hand)));
+        let pairs =
+            axes().flat_map(|x| axes().filter(move |y| x.dot(*y) == 0.0).map(move |y| (x, y)));
+        let matrices = pairs
+            .flat_map(|(x, y)| [1.0, -1.0].map(|hand| DMat3::from_cols(x, y, x.cross(y) * hand)));
         matrices.filter_map(Self::of_symmetry).collect()
     }
 
     /// This arrangement, then `next` on its result.
     pub fn then(&self, next: &Self) -> Self {
-        Self(next.0.map(|outer| Placement { source: self[outer.source].source, turn: self[outer.source].turn.then(outer.turn) }))
+        Self(next.0.map(|outer| Placement {
+            source: self[outer.source].source,
+            turn: self[outer.source].turn.then(outer.turn),
+        }))
     }
 
     /// The arrangement that undoes this one.
     pub fn inverse(&self) -> Self {
         let mut inverse = Self::default();
         for &face in Face::ALL {
-            inverse.0[self[face].source as usize] = Placement { source: face, turn: self[face].turn.inverse() };
+            inverse.0[self[face].source as usize] =
+                Placement { source: face, turn: self[face].turn.inverse() };
         }
         inverse
     }
@@ -97,17 +103,20 @@ impl Arrangement {
     /// Every change in words, calling each stored picture what `name` does.
     pub fn describe(&self, name: impl Fn(Face) -> String) -> String {
         let change = |placement: Placement| self.change_at(placement.source);
-        let changes = Face::ALL.iter().filter_map(|&stored| Some(format!("{} {}", name(stored), change(self.inverse()[stored])?)));
+        let changes = Face::ALL.iter().filter_map(|&stored| {
+            Some(format!("{} {}", name(stored), change(self.inverse()[stored])?))
+        });
         list(changes)
     }
 }
 
 impl fmt::Display for Arrangement {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let entries = self.inverse().0.map(|Placement { source: face, .. }| match self[face].turn {
-            Turn::NONE => face.to_string(),
-            turn => format!("{face}:{}", turn_code(turn)),
-        });
+        let entries =
+            self.inverse().0.map(|Placement { source: face, .. }| match self[face].turn {
+                Turn::NONE => face.to_string(),
+                turn => format!("{face}:{}", turn_code(turn)),
+            });
         f.write_str(&entries.join(","))
     }
 }
@@ -124,7 +133,9 @@ fn turn_code(turn: Turn) -> String {
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum OrderError {
     /// An entry is not a face with an optional turn.
-    #[error("`{0}` is not one of px, nx, py, ny, pz and nz, with an optional turn such as :90, :180, :270, :m or :m90")]
+    #[error(
+        "`{0}` is not one of px, nx, py, ny, pz and nz, with an optional turn such as :90, :180, :270, :m or :m90"
+    )]
     Entry(String),
     /// A face is missing or repeated.
     #[error("list each of the six faces once, such as pz,px,nz,nx,py,ny")]
@@ -142,7 +153,9 @@ impl FromStr for Arrangement {
             Face::from_name(name).zip(turn).ok_or_else(|| OrderError::Entry(entry.into()))
         };
         let entries = text.split(',').map(parse).collect::<Result<Vec<_>, _>>()?;
-        if entries.len() != 6 || !Face::ALL.iter().all(|&face| entries.iter().any(|entry| entry.0 == face)) {
+        if entries.len() != 6
+            || !Face::ALL.iter().all(|&face| entries.iter().any(|entry| entry.0 == face))
+        {
             return Err(OrderError::NotEachOnce);
         }
         let mut arrangement = Self::default();

@@ -39,18 +39,25 @@ impl Cubemap {
     }
 
     /// A cube whose texels have the linear colour that `color` gives their unit cube-space direction.
-    pub fn from_fn(size: usize, format: Format, color: impl Fn(Vec3) -> Vec4 + Sync) -> Result<Self, SizeError> {
+    pub fn from_fn(
+        size: usize,
+        format: Format,
+        color: impl Fn(Vec3) -> Vec4 + Sync,
+    ) -> Result<Self, SizeError> {
         check_size(size as u64, size as u64, 6, format)?;
         let grid = Grid::new(Projection::Cube, size);
         Ok(Self::build(|face| {
-            let texel = |x, y| color(grid.centre_of(TexelAt { picture: face as usize, x, y }).as_vec3());
+            let texel =
+                |x, y| color(grid.centre_of(TexelAt { picture: face as usize, x, y }).as_vec3());
             Picture::zeroed(size, size, format).painted(texel)
         }))
     }
 
     /// For six faces that are equal in size and format by construction.
     pub(crate) fn of_equal_faces(faces: Vec<Picture>) -> Self {
-        debug_assert!(faces.len() == 6 && faces.iter().all(|face| face.height() == faces[0].width()));
+        debug_assert!(
+            faces.len() == 6 && faces.iter().all(|face| face.height() == faces[0].width())
+        );
         Self { faces }
     }
 
@@ -112,7 +119,9 @@ impl Cubemap {
         let (picture, position) = self.grid().locate(direction.as_dvec3());
         let corner = (position - 0.5).floor();
         let blend = (position - 0.5 - corner).as_vec2();
-        let get = |dx, dy| self.get_across_edges(Face::ALL[picture], corner.x as i64 + dx, corner.y as i64 + dy);
+        let get = |dx, dy| {
+            self.get_across_edges(Face::ALL[picture], corner.x as i64 + dx, corner.y as i64 + dy)
+        };
         get(0, 0).lerp(get(1, 0), blend.x).lerp(get(0, 1).lerp(get(1, 1), blend.x), blend.y)
     }
 

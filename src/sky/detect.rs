@@ -30,7 +30,10 @@ pub(crate) struct Recognised {
 }
 
 /// Reads `picture` as the `forced` layout, or as the one that it is seen to have.
-pub(crate) fn recognise(picture: Picture, forced: Option<Layout>) -> Result<Recognised, LayoutError> {
+pub(crate) fn recognise(
+    picture: Picture,
+    forced: Option<Layout>,
+) -> Result<Recognised, LayoutError> {
     let (width, height) = (picture.width(), picture.height());
     let error = |problem: String| LayoutError { width, height, problem };
     let (layout, mut reason) = match forced {
@@ -44,14 +47,23 @@ pub(crate) fn recognise(picture: Picture, forced: Option<Layout>) -> Result<Reco
         Layout::Octahedral if width == height => Sky::octahedral(picture),
         Layout::Octahedral => return Err(error("but an octahedral map is square".into())),
         _ => {
-            let sheet = sheet.ok_or_else(|| error(format!("and one picture, so it cannot be read as `{layout}`")))?;
+            let sheet = sheet.ok_or_else(|| {
+                error(format!("and one picture, so it cannot be read as `{layout}`"))
+            })?;
             let size = sheet.cell_size(&picture).ok_or_else(|| {
-                error(format!("but a {layout} is {} by {} square cells of whole texels", sheet.columns, sheet.rows))
+                error(format!(
+                    "but a {layout} is {} by {} square cells of whole texels",
+                    sheet.columns, sheet.rows
+                ))
             })?;
             let mut cube = sheet.split(&picture, size);
             if layout == Layout::VerticalCross {
                 let upright = upright_last_cell(&cube);
-                reason += if upright.is_some() { "; its last cell is upright" } else { "; its last cell is upside down" };
+                reason += if upright.is_some() {
+                    "; its last cell is upright"
+                } else {
+                    "; its last cell is upside down"
+                };
                 cube = upright.unwrap_or(cube);
             }
             cube.into()
@@ -70,11 +82,16 @@ fn sheet_for(layout: Layout, picture: &Picture) -> Option<Sheet> {
             let hung_from = |column: usize| {
                 let mut hung = sheet;
                 for (face, turn) in [(Face::Py, column + 3), (Face::Ny, 5 - column)] {
-                    (hung.cells[face as usize][0], hung.turns[face as usize]) = (column, Turn::clockwise(turn));
+                    (hung.cells[face as usize][0], hung.turns[face as usize]) =
+                        (column, Turn::clockwise(turn));
                 }
                 hung
             };
-            [1, 2, 0, 3].map(hung_from).into_iter().find(|hung| unused_cells_are_blank(picture, hung)).unwrap_or(sheet)
+            [1, 2, 0, 3]
+                .map(hung_from)
+                .into_iter()
+                .find(|hung| unused_cells_are_blank(picture, hung))
+                .unwrap_or(sheet)
         }
         _ => sheet,
     })
@@ -95,13 +112,20 @@ fn judge(picture: &Picture) -> Result<(Layout, String), String> {
         let Some(sheet) = sheet_for(layout, picture) else { continue };
         let Some(size) = sheet.cell_size(picture) else { continue };
         let shape = format!("{} by {} square cells", sheet.columns, sheet.rows);
-        let doubt = |seen: &str| format!("the shape of a {layout}, but {seen}, as in an ordinary photograph; --from {layout} forces it");
-        let is_sound = || Seams::new(&sheet.split(picture, size)).broken(&Arrangement::default()).is_empty();
+        let doubt = |seen: &str| {
+            format!(
+                "the shape of a {layout}, but {seen}, as in an ordinary photograph; --from {layout} forces it"
+            )
+        };
+        let is_sound =
+            || Seams::new(&sheet.split(picture, size)).broken(&Arrangement::default()).is_empty();
         return match layout {
             Layout::Cross | Layout::VerticalCross if unused_cells_are_blank(picture, &sheet) => {
                 Ok((layout, format!("it is {shape}, and the six outside the cross are blank")))
             }
-            Layout::Cross | Layout::VerticalCross if cuts(picture, &sheet, size).iter().all(|&count| count > 0) && is_sound() => {
+            Layout::Cross | Layout::VerticalCross
+                if cuts(picture, &sheet, size).iter().all(|&count| count > 0) && is_sound() =>
+            {
                 Ok((layout, format!("it is {shape}, and those in the cross join")))
             }
             Layout::Cross | Layout::VerticalCross => Err(doubt("its corners are not blank")),
@@ -119,10 +143,16 @@ fn judge(picture: &Picture) -> Result<(Layout, String), String> {
 /// How many of the upright and of the level borders between cells are abrupt.
 fn cuts(picture: &Picture, sheet: &Sheet, size: usize) -> [usize; 2] {
     let levels = Levels::for_pictures(std::slice::from_ref(picture));
-    let border = |[column, row]: [usize; 2], side| Border::of_side(picture, [column * size, row * size], [size; 2], Side(side), levels);
-    let is_cut = |cell, side: usize, beside| !border(cell, side).meet(&border(beside, (side + 2) % 4), true).joins();
+    let border = |[column, row]: [usize; 2], side| {
+        Border::of_side(picture, [column * size, row * size], [size; 2], Side(side), levels)
+    };
+    let is_cut = |cell, side: usize, beside| {
+        !border(cell, side).meet(&border(beside, (side + 2) % 4), true).joins()
+    };
     [
-        cells(sheet).filter(|&[x, y]| x + 1 < sheet.columns && is_cut([x, y], 1, [x + 1, y])).count(),
+        cells(sheet)
+            .filter(|&[x, y]| x + 1 < sheet.columns && is_cut([x, y], 1, [x + 1, y]))
+            .count(),
         cells(sheet).filter(|&[x, y]| y + 1 < sheet.rows && is_cut([x, y], 2, [x, y + 1])).count(),
     ]
 }
@@ -151,12 +181,15 @@ fn is_one_colour(picture: &Picture) -> bool {
 fn unused_cells_are_blank(picture: &Picture, sheet: &Sheet) -> bool {
     let Some(size) = sheet.cell_size(picture) else { return false };
     let unused = cells(sheet).filter(|cell| !sheet.cells.contains(cell));
-    let cells: Vec<_> = unused.map(|[column, row]| samples(picture, [column * size, row * size], [size; 2], 12)).collect();
+    let cells: Vec<_> = unused
+        .map(|[column, row]| samples(picture, [column * size, row * size], [size; 2], 12))
+        .collect();
     let mut all = cells.concat();
     all.sort_by(|a, b| a.element_sum().total_cmp(&b.element_sum()));
     let background = all[all.len() / 2];
     let blank_share = |samples: &[Vec3A]| {
-        samples.iter().filter(|sample| sample.abs_diff_eq(background, 2.5)).count() as f32 / samples.len() as f32
+        samples.iter().filter(|sample| sample.abs_diff_eq(background, 2.5)).count() as f32
+            / samples.len() as f32
     };
     blank_share(&all) >= 0.85 && cells.iter().all(|cell| blank_share(cell) >= 0.4)
 }
@@ -171,7 +204,8 @@ fn upright_last_cell(cube: &Cubemap) -> Option<Cubemap> {
         edges.map(|&edge| seams.at(edge, &arrangement).step + 0.5).sum::<f32>()
     });
     let edges_tell = step_as_read.max(step_turned_back) > 1.3 * step_as_read.min(step_turned_back);
-    let is_upright = if edges_tell { step_turned_back < step_as_read } else { label_is_upside_down(cube) };
+    let is_upright =
+        if edges_tell { step_turned_back < step_as_read } else { label_is_upside_down(cube) };
     is_upright.then(|| turned_back.apply(cube))
 }
 

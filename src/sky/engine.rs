@@ -53,6 +53,7 @@ impl Engine {
 
     /// The turn that a cube needs, as in [`Reorientation::old_from_new`].
     pub fn old_from_new(self) -> DMat3 {
-        Reorientation { rotate: Heading::new(self.convention().yaw_deg, 0.0, 0.0), mirror: false }.old_from_new()
+        Reorientation { rotate: Heading::new(self.convention().yaw_deg, 0.0, 0.0), mirror: false }
+            .old_from_new()
     }
 }

@@ -82,7 +82,9 @@ impl Grid {
                 let (face, st) = Face::locate(direction);
                 (face as usize, st)
             }
-            Projection::Equirect => (0, DVec2::new(x.atan2(z) / PI, -y.atan2((x * x + z * z).sqrt()) * 2.0 / PI)),
+            Projection::Equirect => {
+                (0, DVec2::new(x.atan2(z) / PI, -y.atan2((x * x + z * z).sqrt()) * 2.0 / PI))
+            }
             Projection::Octahedral => {
                 let level = DVec2::new(x, z) / direction.abs().element_sum();
                 (0, if y < 0.0 { fold(level) } else { level })
@@ -122,11 +124,14 @@ impl Grid {
     pub fn wrap(&self, picture: usize, x: i64, y: i64) -> TexelAt {
         let (width, height) = (self.width as i64, self.height as i64);
         let inside = |value: i64, size: i64| (0..size).contains(&value);
-        let reflect = |value: i64, size: i64| (-1 - value).max(value.min(2 * size - 1 - value)).clamp(0, size - 1);
+        let reflect = |value: i64, size: i64| {
+            (-1 - value).max(value.min(2 * size - 1 - value)).clamp(0, size - 1)
+        };
         let (x, y) = match self.projection {
             _ if inside(x, width) && inside(y, height) => (x, y),
             Projection::Cube => {
-                return self.texel_toward(self.direction(picture, DVec2::new(x as f64, y as f64) + 0.5));
+                return self
+                    .texel_toward(self.direction(picture, DVec2::new(x as f64, y as f64) + 0.5));
             }
             // Over a pole lies the opposite longitude.
             Projection::Equirect => {
@@ -149,7 +154,8 @@ impl Grid {
     /// all that `old_from_new` does to it.
     pub fn rearranged(&self, picture: &Picture, old_from_new: DMat3) -> Option<Picture> {
         let (size, is_panorama) = (self.size(), self.projection == Projection::Equirect);
-        let probes = [[0.31, 0.43], [0.77, 0.36], [0.58, 0.91]].map(|probe| DVec2::from(probe) * size);
+        let probes =
+            [[0.31, 0.43], [0.77, 0.36], [0.58, 0.91]].map(|probe| DVec2::from(probe) * size);
         let keeps_shape = |turn: &Turn| turn.apply(size).abs() == size;
         Turn::all().filter(keeps_shape).find_map(|turn| {
             let shifts = probes.map(|new| {
@@ -161,7 +167,10 @@ impl Grid {
                 let across = (shift.x - roll + size.x / 2.0).rem_euclid(size.x) - size.x / 2.0;
                 across.abs().max(shift.y.abs()) < 1e-3
             };
-            shifts.iter().all(fits).then(|| picture.turned(turn).rolled(roll.rem_euclid(size.x) as usize))
+            shifts
+                .iter()
+                .all(fits)
+                .then(|| picture.turned(turn).rolled(roll.rem_euclid(size.x) as usize))
         })
     }
 }

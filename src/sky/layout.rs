@@ -46,7 +46,8 @@ impl Layout {
 
     /// Where the faces lie, for the layouts that put all six in one picture.
     pub(crate) fn sheet(self) -> Option<Sheet> {
-        let unturned = |columns, rows, cells| Sheet { columns, rows, cells, turns: [Turn::NONE; 6] };
+        let unturned =
+            |columns, rows, cells| Sheet { columns, rows, cells, turns: [Turn::NONE; 6] };
         Some(match self {
             Self::Strip => Sheet::in_reading_order(1),
             Self::Row => Sheet::in_reading_order(6),
@@ -89,14 +90,17 @@ impl Sheet {
     /// The edge of a cell, if the picture divides into square ones.
     pub fn cell_size(&self, picture: &Picture) -> Option<usize> {
         let size = picture.width() / self.columns;
-        ((picture.width(), picture.height()) == (size * self.columns, size * self.rows)).then_some(size)
+        ((picture.width(), picture.height()) == (size * self.columns, size * self.rows))
+            .then_some(size)
     }
 
     /// Cuts the faces out of a picture whose cells are `size` across.
     pub fn split(&self, picture: &Picture, size: usize) -> Cubemap {
         Cubemap::build(|face| {
             let [column, row] = self.cells[face as usize];
-            picture.cropped(column * size, row * size, size, size).turned(self.turns[face as usize].inverse())
+            picture
+                .cropped(column * size, row * size, size, size)
+                .turned(self.turns[face as usize].inverse())
         })
     }
 

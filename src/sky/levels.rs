@@ -39,7 +39,13 @@ impl SkyLevels {
             [] => {
                 let grid = Grid::new(Projection::Cube, sky.face_size().min(Self::MAX_SIZE));
                 let resampled_format = if format == Format::Rgba8 { format } else { sky.format() };
-                vec![Cubemap::of_equal_faces(resample(sky, grid, DMat3::IDENTITY, resampled_format, wanted))]
+                vec![Cubemap::of_equal_faces(resample(
+                    sky,
+                    grid,
+                    DMat3::IDENTITY,
+                    resampled_format,
+                    wanted,
+                ))]
             }
             levels => levels.to_vec(),
         };

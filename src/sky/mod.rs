@@ -16,10 +16,9 @@ mod solve;
 mod values;
 
 pub use arrangement::{Arrangement, OrderError, Placement};
-pub use panorama::PanoramaSeams;
 pub use cubemap::Cubemap;
-pub(crate) use detect::{Recognised, recognise};
 pub use detect::LayoutError;
+pub(crate) use detect::{Recognised, recognise};
 pub use engine::Engine;
 use glam::{DMat3, DVec3, Vec4};
 pub(crate) use grid::Grid;
@@ -27,6 +26,7 @@ pub use grid::{Projection, TexelAt};
 pub use layout::Layout;
 pub(crate) use layout::Sheet;
 pub use levels::SkyLevels;
+pub use panorama::PanoramaSeams;
 pub use seams::{Seam, Seams};
 pub use solve::Trust;
 pub(crate) use values::clean;
@@ -40,7 +40,9 @@ use crate::picture::{Format, Picture, SizeError, check_size};
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum ShapeError {
     /// A face is not square, or not the size of the others.
-    #[error("face {face} is {width} by {height}, but the faces must all be {expected} by {expected}")]
+    #[error(
+        "face {face} is {width} by {height}, but the faces must all be {expected} by {expected}"
+    )]
     Face {
         /// The face.
         face: Face,
@@ -68,7 +70,8 @@ pub struct Reorientation {
 impl Reorientation {
     /// Takes a cube-space direction of the new sky to the one that it shows of the old.
     pub fn old_from_new(self) -> DMat3 {
-        let mirror = DMat3::from_diagonal(DVec3::new(if self.mirror { -1.0 } else { 1.0 }, 1.0, 1.0));
+        let mirror =
+            DMat3::from_diagonal(DVec3::new(if self.mirror { -1.0 } else { 1.0 }, 1.0, 1.0));
         CUBE_FROM_WORLD * self.rotate.precise_rotation() * CUBE_FROM_WORLD * mirror
     }
 }
@@ -96,7 +99,9 @@ impl Sky {
         let format = levels.first().ok_or(ShapeError::Level(0))?.format();
         match levels.windows(2).position(|pair| pair[1].size() != pair[0].size() / 2) {
             Some(index) => Err(ShapeError::Level(index + 1)),
-            None => Ok(Self(Storage::Cube(levels.iter().map(|level| level.converted(format)).collect()))),
+            None => Ok(Self(Storage::Cube(
+                levels.iter().map(|level| level.converted(format)).collect(),
+            ))),
         }
     }
 
@@ -188,7 +193,9 @@ impl Sky {
     /// The sky with `change` applied to every picture of every level. It must keep their sizes.
     pub(crate) fn map_pictures(&self, change: impl Fn(&Picture) -> Picture + Sync) -> Self {
         Self(match &self.0 {
-            Storage::Cube(levels) => Storage::Cube(levels.iter().map(|level| level.map(&change)).collect()),
+            Storage::Cube(levels) => {
+                Storage::Cube(levels.iter().map(|level| level.map(&change)).collect())
+            }
             Storage::Flat(projection, picture) => Storage::Flat(*projection, change(picture)),
         })
     }
@@ -196,7 +203,9 @@ impl Sky {
     /// The sky with its faces moved and turned. Only a cube has faces.
     pub fn arranged(&self, arrangement: &Arrangement) -> Self {
         match &self.0 {
-            Storage::Cube(levels) => Self(Storage::Cube(levels.iter().map(|level| arrangement.apply(level)).collect())),
+            Storage::Cube(levels) => {
+                Self(Storage::Cube(levels.iter().map(|level| arrangement.apply(level)).collect()))
+            }
             Storage::Flat(..) => self.clone(),
         }
     }
@@ -218,7 +227,8 @@ impl Sky {
         }
         let grid = Grid::new(projection, width);
         check_size(grid.width as u64, grid.height as u64, grid.pictures() as u64, format)?;
-        let resampled = |sky: &Self, grid| resample::resample(sky, grid, old_from_new, format, &|_, _| true);
+        let resampled =
+            |sky: &Self, grid| resample::resample(sky, grid, old_from_new, format, &|_, _| true);
         Ok(match (&self.0, projection) {
             // Stored levels may be prefiltered, so each is turned rather than rebuilt.
             (Storage::Cube(levels), _) if same_grid => {
@@ -243,6 +253,7 @@ impl Sky {
 
     /// The sky as a cube with faces of `size`.
     pub fn to_cube(&self, size: usize, format: Format) -> Result<Cubemap, SizeError> {
-        Ok(self.reprojected(Projection::Cube, size, DMat3::IDENTITY, format)?.levels()[0].converted(format))
+        Ok(self.reprojected(Projection::Cube, size, DMat3::IDENTITY, format)?.levels()[0]
+            .converted(format))
     }
 }

@@ -15,14 +15,16 @@ impl Sky {
             return self.map_pictures(|picture| picture.converted(format));
         }
         let spread = |sky: &Self| {
-            let mut pictures: Vec<Picture> = sky.pictures().iter().map(|picture| picture.converted(format)).collect();
+            let mut pictures: Vec<Picture> =
+                sky.pictures().iter().map(|picture| picture.converted(format)).collect();
             sky.spread_into(&mut pictures, limit);
             pictures
         };
         Self(match &self.0 {
             Storage::Flat(projection, _) => Storage::Flat(*projection, spread(self).remove(0)),
             Storage::Cube(levels) => {
-                let spread_level = |level: &Cubemap| Cubemap::of_equal_faces(spread(&level.clone().into()));
+                let spread_level =
+                    |level: &Cubemap| Cubemap::of_equal_faces(spread(&level.clone().into()));
                 Storage::Cube(levels.iter().map(spread_level).collect())
             }
         })
@@ -32,9 +34,12 @@ impl Sky {
     /// rings of texels round the group. Each ring takes an even share, so the light stays centred.
     fn spread_into(&self, clipped: &mut [Picture], limit: f32) {
         let grid = self.grid();
-        let solid_angle = |at: TexelAt| grid.solid_angle(DVec2::new(at.x as f64, at.y as f64) + 0.5);
+        let solid_angle =
+            |at: TexelAt| grid.solid_angle(DVec2::new(at.x as f64, at.y as f64) + 0.5);
         let neighbours = |at: TexelAt| {
-            (0..9).map(move |step| grid.wrap(at.picture, at.x as i64 + step % 3 - 1, at.y as i64 + step / 3 - 1))
+            (0..9).map(move |step| {
+                grid.wrap(at.picture, at.x as i64 + step % 3 - 1, at.y as i64 + step / 3 - 1)
+            })
         };
         let over = self.find_texels(limit, |_, _| true);
         let mut waiting: HashSet<TexelAt> = over.iter().copied().collect();
@@ -58,13 +63,20 @@ impl Sky {
             }
             let mut reached: HashSet<TexelAt> = ring.iter().copied().collect();
             while excess.max_element() > 0.0 && !ring.is_empty() {
-                ring = ring.iter().flat_map(|&at| neighbours(at)).filter(|&at| reached.insert(at)).collect();
+                ring = ring
+                    .iter()
+                    .flat_map(|&at| neighbours(at))
+                    .filter(|&at| reached.insert(at))
+                    .collect();
                 let hue = excess / excess.max_element();
                 let room = |clipped: &[Picture], at: TexelAt| {
                     let color = clipped[at.picture].get(at.x, at.y).truncate().as_dvec3();
-                    ((f64::from(limit) - color) / hue.max(DVec3::splat(1e-9))).min_element().max(0.0)
+                    ((f64::from(limit) - color) / hue.max(DVec3::splat(1e-9)))
+                        .min_element()
+                        .max(0.0)
                 };
-                let capacity: f64 = ring.iter().map(|&at| room(clipped, at) * solid_angle(at)).sum();
+                let capacity: f64 =
+                    ring.iter().map(|&at| room(clipped, at) * solid_angle(at)).sum();
                 let filled = (excess.max_element() / capacity).min(1.0);
                 for &at in &ring {
                     let poured = (hue * room(clipped, at) * filled).as_vec3().extend(0.0);

@@ -23,11 +23,20 @@ impl Sky {
         }
         let (picture, levels) = (&self.pictures()[0], Levels::for_pictures(self.pictures()));
         let (width, height) = (picture.width(), picture.height());
-        let [_, right, _, left] = Side::ALL.map(|side| Border::of_side(picture, [0, 0], [width, height], side, levels));
+        let [_, right, _, left] =
+            Side::ALL.map(|side| Border::of_side(picture, [0, 0], [width, height], side, levels));
         let pole = |row: &dyn Fn(usize) -> usize| {
-            let from = |shift: usize| Border::read(width, |x, depth| levels.of(picture, (x + shift) % width, row(depth.min(height - 1))));
+            let from = |shift: usize| {
+                Border::read(width, |x, depth| {
+                    levels.of(picture, (x + shift) % width, row(depth.min(height - 1)))
+                })
+            };
             from(0).meet(&from(width / 2), false)
         };
-        Some(PanoramaSeams { wrap: right.meet(&left, true), top: pole(&|depth| depth), bottom: pole(&|depth| height - 1 - depth) })
+        Some(PanoramaSeams {
+            wrap: right.meet(&left, true),
+            top: pole(&|depth| depth),
+            bottom: pole(&|depth| height - 1 - depth),
+        })
     }
 }

@@ -29,17 +29,30 @@ impl Border {
         let place = |index: usize| {
             let total = runs * count;
             let from_end = |index: usize| (2 * index + 1) * length / (2 * total);
-            if 2 * index < total { from_end(index) } else { length - 1 - from_end(total - 1 - index) }
+            if 2 * index < total {
+                from_end(index)
+            } else {
+                length - 1 - from_end(total - 1 - index)
+            }
         };
         let line = |depth| {
-            let mean = |run: usize| (0..count).map(|step| texel(place(run * count + step), depth)).sum::<Vec3A>() / count as f32;
+            let mean = |run: usize| {
+                (0..count).map(|step| texel(place(run * count + step), depth)).sum::<Vec3A>()
+                    / count as f32
+            };
             (0..runs).map(mean).collect()
         };
         Self { outer: line(0), inner: line(1) }
     }
 
     /// One side of a rectangle of `picture`, read clockwise.
-    pub fn of_side(picture: &Picture, origin: [usize; 2], size: [usize; 2], side: Side, levels: Levels) -> Self {
+    pub fn of_side(
+        picture: &Picture,
+        origin: [usize; 2],
+        size: [usize; 2],
+        side: Side,
+        levels: Levels,
+    ) -> Self {
         let extent = DVec2::new(size[0] as f64, size[1] as f64);
         let (length, across) = (size[side.0 % 2], size[1 - side.0 % 2]);
         Self::read(length, |place, depth| {
@@ -59,7 +72,9 @@ impl Border {
         for here in 0..runs {
             let there = if against { runs - 1 - here } else { here };
             step += gap(self.outer[here], other.outer[there]);
-            texture += (gap(self.outer[here], self.inner[here]) + gap(other.outer[there], other.inner[there])) / 2.0;
+            texture += (gap(self.outer[here], self.inner[here])
+                + gap(other.outer[there], other.inner[there]))
+                / 2.0;
         }
         Seam { step: step / runs as f32, texture: texture / runs as f32 }
     }
@@ -77,7 +92,13 @@ impl Levels {
         let middle = pictures[0].format().is_hdr().then(|| {
             let samples = pictures.iter().flat_map(|picture| {
                 let at = |index: usize, size: usize| (2 * index + 1) * size / 16;
-                (0..64).map(move |index| luminance(picture.get(at(index % 8, picture.width()), at(index / 8, picture.height())).truncate()))
+                (0..64).map(move |index| {
+                    luminance(
+                        picture
+                            .get(at(index % 8, picture.width()), at(index / 8, picture.height()))
+                            .truncate(),
+                    )
+                })
             });
             let mut lit: Vec<f32> = samples.filter(|&light| light > 0.0).collect();
             lit.sort_by(f32::total_cmp);
@@ -124,7 +145,15 @@ impl Seams {
     /// Reads the borders. The cost is the same at any face size.
     pub fn new(cube: &Cubemap) -> Self {
         let levels = Levels::for_pictures(cube.faces());
-        let border = |index: usize| Border::of_side(&cube[Face::ALL[index / 4]], [0, 0], [cube.size(); 2], Side(index % 4), levels);
+        let border = |index: usize| {
+            Border::of_side(
+                &cube[Face::ALL[index / 4]],
+                [0, 0],
+                [cube.size(); 2],
+                Side(index % 4),
+                levels,
+            )
+        };
         let borders: [Border; 24] = std::array::from_fn(border);
         let row = |a: &Border| borders.each_ref().map(|b| [a.meet(b, true), a.meet(b, false)]);
         Self { table: borders.iter().map(row).collect() }
@@ -134,7 +163,10 @@ impl Seams {
     pub fn at(&self, edge: Edge, arrangement: &Arrangement) -> Seam {
         let [(a, a_mirrored), (b, b_mirrored)] = edge.0.map(|(face, side)| {
             let placement = arrangement[face];
-            (placement.source as usize * 4 + placement.turn.source_of(side).0, placement.turn.is_mirrored())
+            (
+                placement.source as usize * 4 + placement.turn.source_of(side).0,
+                placement.turn.is_mirrored(),
+            )
         });
         self.table[a][b][usize::from(a_mirrored != b_mirrored)]
     }

@@ -43,10 +43,15 @@ impl Seams {
         }
 
         let symmetries = Arrangement::symmetries();
-        let oriented = search.found.iter().flat_map(|(cost, found)| symmetries.iter().map(|whole| (*cost, found.then(whole))));
-        let scored = oriented.map(|(cost, arrangement)| (0.5 * cost + upheaval(&arrangement, trust), arrangement));
+        let oriented = search
+            .found
+            .iter()
+            .flat_map(|(cost, found)| symmetries.iter().map(|whole| (*cost, found.then(whole))));
+        let scored = oriented
+            .map(|(cost, arrangement)| (0.5 * cost + upheaval(&arrangement, trust), arrangement));
         let (_, repair) = scored.min_by(|a, b| a.0.total_cmp(&b.0))?;
-        (stored_cost - self.cost_of(&repair) >= DECISIVE && self.is_convincing(&repair)).then_some(repair)
+        (stored_cost - self.cost_of(&repair) >= DECISIVE && self.is_convincing(&repair))
+            .then_some(repair)
     }
 
     fn cost_of(&self, arrangement: &Arrangement) -> f32 {
@@ -66,10 +71,13 @@ impl Seams {
 fn upheaval(arrangement: &Arrangement, trust: Trust) -> f32 {
     let of_face = |&face: &Face| {
         let Placement { source, turn } = arrangement[face];
-        0.55 * f32::from(source != face) + f32::from(turn != Turn::NONE) + 4.0 * f32::from(turn.is_mirrored())
+        0.55 * f32::from(source != face)
+            + f32::from(turn != Turn::NONE)
+            + 4.0 * f32::from(turn.is_mirrored())
     };
     let top_weight = if trust == Trust::Top { 2.0 } else { 0.2 };
-    Face::ALL.iter().map(of_face).sum::<f32>() + top_weight * f32::from(arrangement[Face::Py].source != Face::Py)
+    Face::ALL.iter().map(of_face).sum::<f32>()
+        + top_weight * f32::from(arrangement[Face::Py].source != Face::Py)
 }
 
 /// Branch and bound over the 5! × 8⁵ ways to place five pictures round the first.
@@ -87,14 +95,16 @@ impl Search<'_> {
             self.found.push((so_far, *arrangement));
             return self.found.retain(|found| found.0 <= self.best + TIE);
         };
-        let closes = |edge: &&Edge| edge.touches(face) && placed.iter().any(|&other| edge.touches(other));
+        let closes =
+            |edge: &&Edge| edge.touches(face) && placed.iter().any(|&other| edge.touches(other));
         let edges: Vec<Edge> = Edge::all().iter().filter(closes).copied().collect();
         let mut options = Vec::new();
         for &source in Face::ALL {
             if placed.iter().all(|&other| arrangement[other].source != source) {
                 options.extend(Turn::all().map(|turn| {
                     arrangement.0[face as usize] = Placement { source, turn };
-                    let added: f32 = edges.iter().map(|&edge| cost(self.seams.at(edge, arrangement))).sum();
+                    let added: f32 =
+                        edges.iter().map(|&edge| cost(self.seams.at(edge, arrangement))).sum();
                     (so_far + added, Placement { source, turn })
                 }));
             }

@@ -116,7 +116,8 @@ impl Sky {
         let summarise = |y: usize, row: &[Vec4]| {
             let (mut peak, mut light, mut solid_angle) = (Vec4::ZERO, DVec3::ZERO, 0.0);
             for (index, colors) in row.chunks(run).enumerate() {
-                let middle = DVec2::new((index * run) as f64 + colors.len() as f64 / 2.0, y as f64 + 0.5);
+                let middle =
+                    DVec2::new((index * run) as f64 + colors.len() as f64 / 2.0, y as f64 + 0.5);
                 let (share, mut mean) = (1.0 / colors.len() as f32, Vec4::ZERO);
                 for &color in colors {
                     peak = peak.max(color);
@@ -128,10 +129,17 @@ impl Sky {
             }
             (peak.truncate().max_element(), light, solid_angle)
         };
-        let rows: Vec<_> = self.pictures().par_iter().flat_map_iter(|picture| picture.map_rows(summarise)).collect();
+        let rows: Vec<_> = self
+            .pictures()
+            .par_iter()
+            .flat_map_iter(|picture| picture.map_rows(summarise))
+            .collect();
         let light: DVec3 = rows.iter().map(|row| row.1).sum();
         let solid_angle: f64 = rows.iter().map(|row| row.2).sum();
-        Brightness { peak: rows.iter().map(|row| row.0).fold(0.0, f32::max), mean: (light / solid_angle).as_vec3() }
+        Brightness {
+            peak: rows.iter().map(|row| row.0).fold(0.0, f32::max),
+            mean: (light / solid_angle).as_vec3(),
+        }
     }
 
     /// The texels with a channel above `limit`.
@@ -148,7 +156,8 @@ impl Sky {
         let (grid, Brightness { peak, mean }) = (self.grid(), self.brightness());
         let least_light = f64::from(luminance(mean) * share) * 4.0 * std::f64::consts::PI;
         // No texel is more than twice the mean size in any projection.
-        let largest_texel = 8.0 * std::f64::consts::PI / (grid.size().element_product() * grid.pictures() as f64);
+        let largest_texel =
+            8.0 * std::f64::consts::PI / (grid.size().element_product() * grid.pictures() as f64);
         let least_value = (least_light / largest_texel) as f32;
         if peak <= least_value {
             return Vec::new();
@@ -160,7 +169,11 @@ impl Sky {
     }
 
     /// The texels with a channel above `limit` that `keep` accepts, in reading order.
-    pub(super) fn find_texels(&self, limit: f32, keep: impl Fn(TexelAt, Vec3) -> bool + Sync) -> Vec<TexelAt> {
+    pub(super) fn find_texels(
+        &self,
+        limit: f32,
+        keep: impl Fn(TexelAt, Vec3) -> bool + Sync,
+    ) -> Vec<TexelAt> {
         let limit = Vec4::splat(limit).with_w(f32::INFINITY);
         let in_picture = |(picture, texels): (usize, &Picture)| {
             texels.map_rows(|y, row| {

@@ -13,10 +13,16 @@ use crate::picture::Picture;
 
 pub(super) fn read(mut bytes: &[u8], most_levels: usize) -> Result<Decoded, Problem> {
     // Old tools write sloppy headers. Without the file's length, none is "repaired" to fit a cut.
-    let header = Header::read(&mut bytes, &ParseOptions::new_permissive(None)).map_err(Problem::damaged)?;
-    let format = dds::Format::from_header(&header).map_err(|cause| Problem::Unsupported(format!("this pixel format ({cause})")))?;
+    let header =
+        Header::read(&mut bytes, &ParseOptions::new_permissive(None)).map_err(Problem::damaged)?;
+    let format = dds::Format::from_header(&header)
+        .map_err(|cause| Problem::Unsupported(format!("this pixel format ({cause})")))?;
     if let Some(present) = header.dx9().and_then(|legacy| legacy.cube_map_faces()) {
-        let missing: Vec<Face> = Face::ALL.iter().copied().filter(|&face| present.bits() & 1 << face as u8 == 0).collect();
+        let missing: Vec<Face> = Face::ALL
+            .iter()
+            .copied()
+            .filter(|&face| present.bits() & 1 << face as u8 == 0)
+            .collect();
         if !missing.is_empty() {
             return Err(Problem::MissingFaces(missing));
         }
@@ -28,7 +34,8 @@ pub(super) fn read(mut bytes: &[u8], most_levels: usize) -> Result<Decoded, Prob
         (is_cube, layers) => u64::from(layers) * if is_cube { 6 } else { 1 },
     };
     let size = [header.width(), header.height(), header.depth().unwrap_or(1)];
-    let shape = Shape::new(size, pictures, header.mipmap_count().get(), usize::MAX, packing.format())?;
+    let shape =
+        Shape::new(size, pictures, header.mipmap_count().get(), usize::MAX, packing.format())?;
 
     let mut starts = vec![0];
     for level in 0..header.mipmap_count().get() as usize {
@@ -36,14 +43,25 @@ pub(super) fn read(mut bytes: &[u8], most_levels: usize) -> Result<Decoded, Prob
     }
     let chain_bytes = starts[starts.len() - 1];
     if bytes.len() < chain_bytes * shape.faces {
-        return Err(Problem::Damaged(format!("its header calls for {} bytes of texels, and {} follow", chain_bytes * shape.faces, bytes.len())));
+        return Err(Problem::Damaged(format!(
+            "its header calls for {} bytes of texels, and {} follow",
+            chain_bytes * shape.faces,
+            bytes.len()
+        )));
     }
     let level = |level: usize| {
-        let face = |face: usize| shape.unpack_face(level, packing, &bytes[face * chain_bytes..][starts[level]..starts[level + 1]]);
+        let face = |face: usize| {
+            shape.unpack_face(
+                level,
+                packing,
+                &bytes[face * chain_bytes..][starts[level]..starts[level + 1]],
+            )
+        };
         (0..shape.faces).into_par_iter().map(face).collect()
     };
     let levels = (0..shape.levels.min(most_levels)).map(level).collect::<Result<_, _>>()?;
-    let name = header.dx10().map_or(format!("{format:?}"), |header| format!("{:?}", header.dxgi_format));
+    let name =
+        header.dx10().map_or(format!("{format:?}"), |header| format!("{:?}", header.dxgi_format));
     Ok(Decoded::new(levels, name, assumed_encoding(packing)))
 }
 
@@ -59,7 +77,8 @@ pub(super) fn write(levels: &[Vec<Picture>], pixels: Pixels) -> Encoded {
     };
     let faces = levels[0].len();
     let new = if faces == 6 { Dx10Header::new_cube_map } else { Dx10Header::new_image };
-    let header = new(levels[0][0].width() as u32, levels[0][0].height() as u32, format).with_alpha_mode(AlphaMode::Straight);
+    let header = new(levels[0][0].width() as u32, levels[0][0].height() as u32, format)
+        .with_alpha_mode(AlphaMode::Straight);
     let mut file = Vec::new();
     Header::Dx10(header).with_mipmap_count(levels.len() as u32).write(&mut file)?;
     for face in 0..faces {

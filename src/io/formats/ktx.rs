@@ -81,17 +81,31 @@ pub(super) fn read(bytes: &[u8], most_levels: usize) -> Result<Decoded, Problem>
     let [width, height, depth, layers, faces, levels, metadata_bytes] = reader.words()?;
     let (packing, name) = packing(internal_format, gl_format, gl_type)
         .ok_or_else(|| Problem::Unsupported(format!("the OpenGL format {internal_format:#x}")))?;
-    let shape = Shape::new([width, height, depth], u64::from(faces) * u64::from(layers.max(1)), levels, most_levels, packing.format())?;
+    let shape = Shape::new(
+        [width, height, depth],
+        u64::from(faces) * u64::from(layers.max(1)),
+        levels,
+        most_levels,
+        packing.format(),
+    )?;
     reader.take(metadata_bytes as usize)?;
 
     let read_level = |level: usize| {
         let face_bytes = shape.face_bytes(level, packing, 4)?;
         // A plain cube states one face's size; anything else states the whole level's.
         let [stated] = reader.words()?;
-        check_level(level, stated.into(), if layers == 0 { face_bytes } else { face_bytes * shape.faces })?;
+        check_level(
+            level,
+            stated.into(),
+            if layers == 0 { face_bytes } else { face_bytes * shape.faces },
+        )?;
         let data = reader.take(face_bytes * shape.faces)?;
         if reader.big_endian && matches!(type_size, 2 | 4) {
-            let swapped: Vec<u8> = data.chunks(type_size as usize).flat_map(|value| value.iter().rev()).copied().collect();
+            let swapped: Vec<u8> = data
+                .chunks(type_size as usize)
+                .flat_map(|value| value.iter().rev())
+                .copied()
+                .collect();
             return shape.unpack_level(level, packing, &swapped);
         }
         shape.unpack_level(level, packing, data)

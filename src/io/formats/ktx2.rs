@@ -4,7 +4,9 @@ use std::io::Read;
 
 use basisu::{DecodeFlags, SourceFormat, TargetFormat, Transcoder};
 use dds::Format as Dxgi;
-use ktx2::{ColorPrimaries, Format as Vk, Header, LevelIndex, SupercompressionScheme, TransferFunction, dfd};
+use ktx2::{
+    ColorPrimaries, Format as Vk, Header, LevelIndex, SupercompressionScheme, TransferFunction, dfd,
+};
 use rayon::prelude::*;
 use ruzstd::encoding::{CompressionLevel, compress_to_vec};
 
@@ -38,7 +40,10 @@ fn packing(format: Vk) -> Option<Packing> {
         Vk::R32G32B32A32_SFLOAT => Dxgi::R32G32B32A32_FLOAT,
         Vk::B10G11R11_UFLOAT_PACK32 => Dxgi::R11G11B10_FLOAT,
         Vk::E5B9G9R9_UFLOAT_PACK32 => Dxgi::R9G9B9E5_SHAREDEXP,
-        Vk::BC1_RGB_UNORM_BLOCK | Vk::BC1_RGB_SRGB_BLOCK | Vk::BC1_RGBA_UNORM_BLOCK | Vk::BC1_RGBA_SRGB_BLOCK => Dxgi::BC1_UNORM,
+        Vk::BC1_RGB_UNORM_BLOCK
+        | Vk::BC1_RGB_SRGB_BLOCK
+        | Vk::BC1_RGBA_UNORM_BLOCK
+        | Vk::BC1_RGBA_SRGB_BLOCK => Dxgi::BC1_UNORM,
         Vk::BC2_UNORM_BLOCK | Vk::BC2_SRGB_BLOCK => Dxgi::BC2_UNORM,
         Vk::BC3_UNORM_BLOCK | Vk::BC3_SRGB_BLOCK => Dxgi::BC3_UNORM,
         Vk::BC4_UNORM_BLOCK => Dxgi::BC4_UNORM,
@@ -47,10 +52,16 @@ fn packing(format: Vk) -> Option<Packing> {
         Vk::BC6H_SFLOAT_BLOCK => Dxgi::BC6H_SF16,
         Vk::BC7_UNORM_BLOCK | Vk::BC7_SRGB_BLOCK => Dxgi::BC7_UNORM,
         Vk::ETC2_R8G8B8_UNORM_BLOCK | Vk::ETC2_R8G8B8_SRGB_BLOCK => return Some(Packing::ETC2_RGB),
-        Vk::ETC2_R8G8B8A1_UNORM_BLOCK | Vk::ETC2_R8G8B8A1_SRGB_BLOCK => return Some(Packing::ETC2_RGBA1),
-        Vk::ETC2_R8G8B8A8_UNORM_BLOCK | Vk::ETC2_R8G8B8A8_SRGB_BLOCK => return Some(Packing::ETC2_RGBA8),
+        Vk::ETC2_R8G8B8A1_UNORM_BLOCK | Vk::ETC2_R8G8B8A1_SRGB_BLOCK => {
+            return Some(Packing::ETC2_RGBA1);
+        }
+        Vk::ETC2_R8G8B8A8_UNORM_BLOCK | Vk::ETC2_R8G8B8A8_SRGB_BLOCK => {
+            return Some(Packing::ETC2_RGBA8);
+        }
         // Each ASTC size has a UNORM and then an SRGB number.
-        other => return Packing::astc(other.value().checked_sub(Vk::ASTC_4x4_UNORM_BLOCK.value())? / 2),
+        other => {
+            return Packing::astc(other.value().checked_sub(Vk::ASTC_4x4_UNORM_BLOCK.value())? / 2);
+        }
     }))
 }
 
@@ -59,9 +70,13 @@ pub(super) fn read(bytes: &[u8], most_levels: usize) -> Result<Decoded, Problem>
     let header = reader.header();
     let size = [header.pixel_width, header.pixel_height, header.pixel_depth];
     let pictures = u64::from(header.face_count) * u64::from(header.layer_count.max(1));
-    let shape = |packing: Packing| Shape::new(size, pictures, header.level_count, most_levels, packing.format());
+    let shape = |packing: Packing| {
+        Shape::new(size, pictures, header.level_count, most_levels, packing.format())
+    };
 
-    let (levels, packing, name) = if let Some((format, packing)) = header.format.and_then(|format| Some((format, packing(format)?))) {
+    let (levels, packing, name) = if let Some((format, packing)) =
+        header.format.and_then(|format| Some((format, packing(format)?)))
+    {
         let shape = shape(packing)?;
         let stored: Vec<_> = reader.levels().take(shape.levels).collect();
         let level = |(index, level): (usize, &ktx2::Level)| {
@@ -70,7 +85,11 @@ pub(super) fn read(bytes: &[u8], most_levels: usize) -> Result<Decoded, Problem>
             check_level(index, data.len() as u64, expected)?;
             shape.unpack_level(index, packing, &data)
         };
-        (stored.par_iter().enumerate().map(level).collect::<Result<_, _>>()?, packing, format!("{format:?}"))
+        (
+            stored.par_iter().enumerate().map(level).collect::<Result<_, _>>()?,
+            packing,
+            format!("{format:?}"),
+        )
     } else {
         shape(Packing::Dxgi(Dxgi::R8G8B8A8_UNORM))?;
         let basis = Transcoder::new(bytes).map_err(|cause| match header.format {
@@ -78,10 +97,16 @@ pub(super) fn read(bytes: &[u8], most_levels: usize) -> Result<Decoded, Problem>
             None => Problem::Damaged(format!("Basis: {cause:?}")),
         })?;
         let (target, packing) = match basis.source_format() {
-            SourceFormat::UastcHdr4x4 | SourceFormat::AstcHdr6x6 | SourceFormat::UastcHdr6x6 => (TargetFormat::RgbHalf, Packing::RgbHalf),
+            SourceFormat::UastcHdr4x4 | SourceFormat::AstcHdr6x6 | SourceFormat::UastcHdr6x6 => {
+                (TargetFormat::RgbHalf, Packing::RgbHalf)
+            }
             _ => (TargetFormat::Rgba32, Packing::Dxgi(Dxgi::R8G8B8A8_UNORM)),
         };
-        (transcode(&basis, shape(packing)?, target, packing)?, packing, format!("Basis {:?}", basis.source_format()))
+        (
+            transcode(&basis, shape(packing)?, target, packing)?,
+            packing,
+            format!("Basis {:?}", basis.source_format()),
+        )
     };
 
     let primaries = match reader.color_primaries() {
@@ -98,10 +123,16 @@ pub(super) fn read(bytes: &[u8], most_levels: usize) -> Result<Decoded, Problem>
 }
 
 /// Never makes more than one byte past `expected`, whatever the stream holds.
-fn decompress(data: &[u8], scheme: Option<SupercompressionScheme>, expected: usize) -> Result<std::borrow::Cow<'_, [u8]>, Problem> {
+fn decompress(
+    data: &[u8],
+    scheme: Option<SupercompressionScheme>,
+    expected: usize,
+) -> Result<std::borrow::Cow<'_, [u8]>, Problem> {
     let stream: Box<dyn Read> = match scheme {
         None => return Ok(data.into()),
-        Some(SupercompressionScheme::Zstandard) => Box::new(ruzstd::decoding::StreamingDecoder::new(data).map_err(Problem::damaged)?),
+        Some(SupercompressionScheme::Zstandard) => {
+            Box::new(ruzstd::decoding::StreamingDecoder::new(data).map_err(Problem::damaged)?)
+        }
         Some(SupercompressionScheme::ZLIB) => Box::new(flate2::bufread::ZlibDecoder::new(data)),
         Some(other) => return Err(Problem::Unsupported(format!("the supercompression {other:?}"))),
     };
@@ -110,7 +141,12 @@ fn decompress(data: &[u8], scheme: Option<SupercompressionScheme>, expected: usi
     Ok(level.into())
 }
 
-fn transcode(basis: &Transcoder, shape: Shape, target: TargetFormat, packing: Packing) -> Result<Vec<Vec<Picture>>, Problem> {
+fn transcode(
+    basis: &Transcoder,
+    shape: Shape,
+    target: TargetFormat,
+    packing: Packing,
+) -> Result<Vec<Vec<Picture>>, Problem> {
     let picture = |level: usize, index: u32| {
         let (layer, face) = if basis.face_count() == 6 { (0, index) } else { (index, 0) };
         let data = basis.transcode_image(level as u32, layer, face, target, DecodeFlags::NONE);
@@ -118,7 +154,11 @@ fn transcode(basis: &Transcoder, shape: Shape, target: TargetFormat, packing: Pa
         check_level(level, data.len() as u64, shape.face_bytes(level, packing, 1)?)?;
         shape.unpack_face(level, packing, &data)
     };
-    (0..shape.levels).map(|level| (0..shape.faces as u32).into_par_iter().map(|index| picture(level, index)).collect()).collect()
+    (0..shape.levels)
+        .map(|level| {
+            (0..shape.faces as u32).into_par_iter().map(|index| picture(level, index)).collect()
+        })
+        .collect()
 }
 
 pub(super) fn write(levels: &[Vec<Picture>], pixels: Pixels, zstd: bool) -> Encoded {
@@ -131,7 +171,8 @@ pub(super) fn write(levels: &[Vec<Picture>], pixels: Pixels, zstd: bool) -> Enco
         Pixels::Bc6h => (Vk::BC6H_UFLOAT_BLOCK, 16),
         Pixels::Bc7 => (Vk::BC7_SRGB_BLOCK, 16),
     };
-    let (description, type_size) = dfd::Basic::from_format(format).map_err(|cause| format!("{cause:?}"))?;
+    let (description, type_size) =
+        dfd::Basic::from_format(format).map_err(|cause| format!("{cause:?}"))?;
     // The descriptor's length counts itself; a key and value's does not.
     let description = dfd::Block::Basic(description).to_vec();
     let description = [&(description.len() as u32 + 4).to_le_bytes(), &description[..]].concat();
@@ -159,12 +200,25 @@ pub(super) fn write(levels: &[Vec<Picture>], pixels: Pixels, zstd: bool) -> Enco
             sgd_byte_length: 0,
         },
     };
-    let mut file = [&header.as_bytes()[..], &vec![0; levels.len() * LevelIndex::LENGTH], &description, &metadata].concat();
+    let mut file = [
+        &header.as_bytes()[..],
+        &vec![0; levels.len() * LevelIndex::LENGTH],
+        &description,
+        &metadata,
+    ]
+    .concat();
 
     let encode = |faces: &Vec<Picture>| {
         let packed: Vec<Vec<u8>> = faces.par_iter().map(|face| pack(face, pixels)).collect();
         let length = packed.iter().map(Vec::len).sum::<usize>() as u64;
-        (length, if zstd { vec![compress_to_vec(&packed.concat()[..], CompressionLevel::Fastest)] } else { packed })
+        (
+            length,
+            if zstd {
+                vec![compress_to_vec(&packed.concat()[..], CompressionLevel::Fastest)]
+            } else {
+                packed
+            },
+        )
     };
     let encoded: Vec<_> = levels.par_iter().map(encode).collect();
     // The smallest level comes first in the file, so that it can stream.
@@ -172,8 +226,13 @@ pub(super) fn write(levels: &[Vec<Picture>], pixels: Pixels, zstd: bool) -> Enco
         file.resize(file.len().next_multiple_of(if zstd { 1 } else { block_bytes }), 0);
         let byte_offset = file.len() as u64;
         parts.into_iter().for_each(|part| file.extend(part));
-        let entry = LevelIndex { byte_offset, byte_length: file.len() as u64 - byte_offset, uncompressed_byte_length };
-        file[Header::LENGTH + level * LevelIndex::LENGTH..][..LevelIndex::LENGTH].copy_from_slice(&entry.as_bytes());
+        let entry = LevelIndex {
+            byte_offset,
+            byte_length: file.len() as u64 - byte_offset,
+            uncompressed_byte_length,
+        };
+        file[Header::LENGTH + level * LevelIndex::LENGTH..][..LevelIndex::LENGTH]
+            .copy_from_slice(&entry.as_bytes());
     }
     Ok(file)
 }

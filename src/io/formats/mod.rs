@@ -90,7 +90,8 @@ impl FileFormat {
 
     /// The format to write `path` in.
     pub fn for_output(path: &Path) -> Result<Self, SaveError> {
-        let writable = Self::from_extension(path).filter(|format| !format.writable_pixels().is_empty());
+        let writable =
+            Self::from_extension(path).filter(|format| !format.writable_pixels().is_empty());
         writable.ok_or_else(|| SaveError::Extension(path.into()))
     }
 

@@ -18,7 +18,9 @@ use crate::picture::{Format, MAX_BYTES, Picture};
 impl From<ImageError> for Problem {
     fn from(error: ImageError) -> Self {
         match error {
-            ImageError::Unsupported(what) => Self::Unsupported(format!("this variant of the format ({what})")),
+            ImageError::Unsupported(what) => {
+                Self::Unsupported(format!("this variant of the format ({what})"))
+            }
             other => Self::damaged(other),
         }
     }
@@ -49,14 +51,17 @@ pub(super) fn read(file: BufReader<File>, format: FileFormat) -> Result<Decoded,
         _ => Format::RgbFloat,
     };
     let (width, height) = decoder.dimensions();
-    let mut picture = Picture::new(width as usize, height as usize, stored.with_alpha(color.has_alpha()))?;
+    let mut picture =
+        Picture::new(width as usize, height as usize, stored.with_alpha(color.has_alpha()))?;
     decoder.set_limits(limits)?;
 
     let encoding = match (decoder.icc_profile()?, gamma) {
         _ if stored.is_hdr() => Encoding::usual(stored),
         (Some(profile), _) => Encoding::Icc(profile),
         // Tools write a gamma of 1 / 2.2 to mean sRGB.
-        (None, Some(gamma)) if gamma > 0.0 && (gamma - 1.0 / 2.2).abs() > 0.02 => Encoding::Power(1.0 / gamma as f32),
+        (None, Some(gamma)) if gamma > 0.0 && (gamma - 1.0 / 2.2).abs() > 0.02 => {
+            Encoding::Power(1.0 / gamma as f32)
+        }
         _ => Encoding::usual(stored),
     };
     let (turn, xmp) = (upright_turn(decoder.orientation()?), decoder.xmp_metadata().ok().flatten());
@@ -65,7 +70,11 @@ pub(super) fn read(file: BufReader<File>, format: FileFormat) -> Result<Decoded,
     if !color.has_color() {
         widen_grey(picture.bytes_mut(), length, color);
     }
-    let pixel_format = if format == FileFormat::Radiance { "rgbe".into() } else { format!("{color:?}").to_lowercase() };
+    let pixel_format = if format == FileFormat::Radiance {
+        "rgbe".into()
+    } else {
+        format!("{color:?}").to_lowercase()
+    };
     Ok(Decoded { turn, xmp, ..Decoded::new(vec![vec![picture]], pixel_format, encoding) })
 }
 
@@ -107,10 +116,22 @@ pub(super) fn write(picture: &Picture, format: FileFormat) -> Encoded {
     };
     let mut file = Vec::new();
     match format {
-        FileFormat::Png => PngEncoder::new_with_quality(&mut file, CompressionType::Fast, FilterType::Adaptive)
-            .write_image(picture.bytes(), width, height, color)?,
-        FileFormat::Radiance => hdr::HdrEncoder::new(&mut file).write_image(rounded_up(picture).bytes(), width, height, color)?,
-        _ => tga::TgaEncoder::new(&mut file).disable_rle().write_image(picture.bytes(), width, height, color)?,
+        FileFormat::Png => {
+            PngEncoder::new_with_quality(&mut file, CompressionType::Fast, FilterType::Adaptive)
+                .write_image(picture.bytes(), width, height, color)?
+        }
+        FileFormat::Radiance => hdr::HdrEncoder::new(&mut file).write_image(
+            rounded_up(picture).bytes(),
+            width,
+            height,
+            color,
+        )?,
+        _ => tga::TgaEncoder::new(&mut file).disable_rle().write_image(
+            picture.bytes(),
+            width,
+            height,
+            color,
+        )?,
     }
     Ok(file)
 }

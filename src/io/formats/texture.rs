@@ -22,20 +22,35 @@ pub(super) struct Shape {
 
 impl Shape {
     /// `pictures` counts faces and array layers together: an array of six is a cube in all but name.
-    pub fn new([width, height, depth]: [u32; 3], pictures: u64, levels: u32, most_levels: usize, format: Format) -> Result<Self, Problem> {
+    pub fn new(
+        [width, height, depth]: [u32; 3],
+        pictures: u64,
+        levels: u32,
+        most_levels: usize,
+        format: Format,
+    ) -> Result<Self, Problem> {
         if depth > 1 {
             return Err(Problem::Unsupported("a 3D texture".into()));
         }
         if ![1, 6].contains(&pictures) {
-            return Err(Problem::Unsupported(format!("a texture of {pictures} faces and layers (a sky has 1 or 6)")));
+            return Err(Problem::Unsupported(format!(
+                "a texture of {pictures} faces and layers (a sky has 1 or 6)"
+            )));
         }
         check_size(width.into(), height.into(), pictures, format)?;
         let levels = (levels.max(1) as usize).min(most_levels);
         if levels > width.max(height).ilog2() as usize + 1 {
-            return Err(Problem::Damaged(format!("it claims {levels} mip levels for {width} by {height} texels")));
+            return Err(Problem::Damaged(format!(
+                "it claims {levels} mip levels for {width} by {height} texels"
+            )));
         }
         // A flat picture's levels are of no use: they are not filtered as a sphere.
-        Ok(Self { width: width as usize, height: height as usize, faces: pictures as usize, levels: if pictures == 1 { 1 } else { levels } })
+        Ok(Self {
+            width: width as usize,
+            height: height as usize,
+            faces: pictures as usize,
+            levels: if pictures == 1 { 1 } else { levels },
+        })
     }
 
     pub fn size(&self, level: usize) -> (usize, usize) {
@@ -43,21 +58,38 @@ impl Shape {
     }
 
     /// The bytes of one face, with each row padded to a multiple of `alignment`.
-    pub fn face_bytes(&self, level: usize, packing: Packing, alignment: usize) -> Result<usize, Problem> {
+    pub fn face_bytes(
+        &self,
+        level: usize,
+        packing: Packing,
+        alignment: usize,
+    ) -> Result<usize, Problem> {
         let (width, height) = self.size(level);
         let (row, rows) = packing.rows(width, height)?;
         Ok(row.next_multiple_of(alignment) * rows)
     }
 
     /// Unpacks one face from exactly [`Shape::face_bytes`] bytes.
-    pub fn unpack_face(&self, level: usize, packing: Packing, data: &[u8]) -> Result<Picture, Problem> {
+    pub fn unpack_face(
+        &self,
+        level: usize,
+        packing: Packing,
+        data: &[u8],
+    ) -> Result<Picture, Problem> {
         let (width, height) = self.size(level);
         packing.unpack(data, data.len() / packing.rows(width, height)?.1, width, height)
     }
 
     /// Unpacks a level whose faces follow each other.
-    pub fn unpack_level(&self, level: usize, packing: Packing, data: &[u8]) -> Result<Vec<Picture>, Problem> {
-        data.par_chunks(data.len() / self.faces).map(|face| self.unpack_face(level, packing, face)).collect()
+    pub fn unpack_level(
+        &self,
+        level: usize,
+        packing: Packing,
+        data: &[u8],
+    ) -> Result<Vec<Picture>, Problem> {
+        data.par_chunks(data.len() / self.faces)
+            .map(|face| self.unpack_face(level, packing, face))
+            .collect()
     }
 }
 
@@ -81,12 +113,30 @@ pub(super) fn pack(picture: &Picture, pixels: Pixels) -> Vec<u8> {
         Pixels::Half | Pixels::Rgb9e5 => picture.bytes().into(),
         Pixels::Bc6h => compress(picture, |texels, blocks, width| {
             let variant = CompressionVariant::BC6H(BC6HSettings::very_fast());
-            encode::compress_rgba16(variant, bytemuck::cast_slice(texels), blocks, width, 4, width * 4);
+            encode::compress_rgba16(
+                variant,
+                bytemuck::cast_slice(texels),
+                blocks,
+                width,
+                4,
+                width * 4,
+            );
         }),
         Pixels::Bc7 => {
-            let settings = if picture.has_transparency() { BC7Settings::alpha_very_fast() } else { BC7Settings::opaque_ultra_fast() };
+            let settings = if picture.has_transparency() {
+                BC7Settings::alpha_very_fast()
+            } else {
+                BC7Settings::opaque_ultra_fast()
+            };
             compress(&picture.converted(Format::Rgba8), |texels, blocks, width| {
-                encode::compress_rgba8(CompressionVariant::BC7(settings), texels, blocks, width, 4, width * 4);
+                encode::compress_rgba8(
+                    CompressionVariant::BC7(settings),
+                    texels,
+                    blocks,
+                    width,
+                    4,
+                    width * 4,
+                );
             })
         }
     }

@@ -30,7 +30,13 @@ const HOT_TAP_SPACING: f64 = 0.125;
 /// Says whether any of a cone (its unit axis and half-angle) is needed. The rest stays black.
 pub(super) type Wanted<'a> = &'a (dyn Fn(DVec3, f64) -> bool + Sync);
 
-pub(super) fn resample(sky: &Sky, to: Grid, old_from_new: DMat3, format: Format, wanted: Wanted) -> Vec<Picture> {
+pub(super) fn resample(
+    sky: &Sky,
+    to: Grid,
+    old_from_new: DMat3,
+    format: Format,
+    wanted: Wanted,
+) -> Vec<Picture> {
     let from = sky.grid();
     let hot = if sky.is_hdr() { sky.texels_with_more_light_than(HOT_SHARE) } else { Vec::new() };
     let job = Job {
@@ -91,7 +97,12 @@ impl Cell {
 
     fn refined(self, factor: usize) -> Self {
         let scale = |pair: [usize; 2]| pair.map(|value| value * factor);
-        Self { density: scale(self.density), start: scale(self.start), count: scale(self.count), refined: true }
+        Self {
+            density: scale(self.density),
+            start: scale(self.start),
+            count: scale(self.count),
+            refined: true,
+        }
     }
 }
 
@@ -117,25 +128,38 @@ fn pair([x, y]: [usize; 2]) -> DVec2 {
 }
 
 impl Job {
-    fn picture<T: Texel>(&self, source: &Source<T>, picture: usize, format: Format, wanted: Wanted) -> Picture {
+    fn picture<T: Texel>(
+        &self,
+        source: &Source<T>,
+        picture: usize,
+        format: Format,
+        wanted: Wanted,
+    ) -> Picture {
         let Grid { width, height, .. } = self.to;
         // Small tiles on small pictures, so that one density of taps suits a whole tile.
         let span = (height / 8).clamp(1, SPAN);
         let mut result = Picture::zeroed(width, height, format);
         let row_bytes = result.row_bytes();
-        result.bytes_mut().par_chunks_mut(span * row_bytes).enumerate().for_each(|(band, bytes)| {
-            let (sums, weights) = ([[Vec4::ZERO; SPAN]; SPAN], [[0.0; SPAN]; SPAN]);
-            let mut tile = Tile { picture, origin: DVec2::ZERO, sums, weights, is_weighted: false };
-            for left in (0..width).step_by(span) {
-                let size = [span.min(width - left), bytes.len() / row_bytes];
-                tile.origin = pair([left, band * span]);
-                if self.fill_tile(source, &mut tile, size, wanted) {
-                    for (colors, row) in tile.sums.iter().zip(bytes.chunks_exact_mut(row_bytes)) {
-                        format.store(&colors[..size[0]], &mut row[left * format.bytes()..][..size[0] * format.bytes()]);
+        result.bytes_mut().par_chunks_mut(span * row_bytes).enumerate().for_each(
+            |(band, bytes)| {
+                let (sums, weights) = ([[Vec4::ZERO; SPAN]; SPAN], [[0.0; SPAN]; SPAN]);
+                let mut tile =
+                    Tile { picture, origin: DVec2::ZERO, sums, weights, is_weighted: false };
+                for left in (0..width).step_by(span) {
+                    let size = [span.min(width - left), bytes.len() / row_bytes];
+                    tile.origin = pair([left, band * span]);
+                    if self.fill_tile(source, &mut tile, size, wanted) {
+                        for (colors, row) in tile.sums.iter().zip(bytes.chunks_exact_mut(row_bytes))
+                        {
+                            format.store(
+                                &colors[..size[0]],
+                                &mut row[left * format.bytes()..][..size[0] * format.bytes()],
+                            );
+                        }
                     }
                 }
-            }
-        });
+            },
+        );
         result
     }
 
@@ -148,7 +172,8 @@ impl Job {
     fn cone(&self, picture: usize, centre: DVec2, size: DVec2) -> (DVec3, f64) {
         let axis = self.direction(picture, centre);
         let corners = [[-0.5, -0.5], [0.5, -0.5], [-0.5, 0.5], [0.5, 0.5]];
-        let cosines = corners.map(|corner| axis.dot(self.direction(picture, centre + DVec2::from(corner) * size)));
+        let cosines = corners
+            .map(|corner| axis.dot(self.direction(picture, centre + DVec2::from(corner) * size)));
         (axis, cosines.into_iter().fold(1.0, f64::min).max(-1.0).acos())
     }
 
@@ -156,37 +181,62 @@ impl Job {
     fn footprint(&self, picture: usize, position: DVec2) -> DVec2 {
         const STEP: f64 = 1e-3;
         let here = self.direction(picture, position);
-        let angle = |step: DVec2| here.distance(self.direction(picture, position + step * STEP)) / STEP;
-        DVec2::new(angle(DVec2::X), angle(DVec2::Y)) / self.from.texel_angle(self.from.locate(here).1)
+        let angle =
+            |step: DVec2| here.distance(self.direction(picture, position + step * STEP)) / STEP;
+        DVec2::new(angle(DVec2::X), angle(DVec2::Y))
+            / self.from.texel_angle(self.from.locate(here).1)
     }
 
     /// Leaves the tile's colours in its sums, or returns false if it is not wanted.
-    fn fill_tile<T: Texel>(&self, source: &Source<T>, tile: &mut Tile, size: [usize; 2], wanted: Wanted) -> bool {
+    fn fill_tile<T: Texel>(
+        &self,
+        source: &Source<T>,
+        tile: &mut Tile,
+        size: [usize; 2],
+        wanted: Wanted,
+    ) -> bool {
         let centre = tile.origin + pair(size) / 2.0;
         let (axis, half_angle) = self.cone(tile.picture, centre, pair(size));
         if !wanted(axis, half_angle) {
             return false;
         }
-        let density = (self.footprint(tile.picture, centre) / TAP_SPACING).ceil().to_array().map(|taps| (taps as usize).max(1));
+        let density = (self.footprint(tile.picture, centre) / TAP_SPACING)
+            .ceil()
+            .to_array()
+            .map(|taps| (taps as usize).max(1));
         let count = [size[0] * density[0], size[1] * density[1]];
-        let hot: Vec<&HotTexel> = self.hot.iter().filter(|hot| reaches(hot, axis, half_angle)).collect();
+        let hot: Vec<&HotTexel> =
+            self.hot.iter().filter(|hot| reaches(hot, axis, half_angle)).collect();
         self.fill_cell(source, tile, Cell { density, start: [0, 0], count, refined: false }, &hot);
 
         if std::mem::take(&mut tile.is_weighted) {
-            for (sum, weight) in tile.sums.as_flattened_mut().iter_mut().zip(tile.weights.as_flattened_mut()) {
+            for (sum, weight) in
+                tile.sums.as_flattened_mut().iter_mut().zip(tile.weights.as_flattened_mut())
+            {
                 if *weight > 0.0 {
                     *sum /= std::mem::take(weight);
                 }
             }
         }
         if T::HAS_ALPHA {
-            tile.sums[..size[1]].as_flattened_mut().iter_mut().for_each(|sum| *sum = T::unweighted(*sum));
+            tile.sums[..size[1]]
+                .as_flattened_mut()
+                .iter_mut()
+                .for_each(|sum| *sum = T::unweighted(*sum));
         }
         true
     }
 
-    fn fill_cell<T: Texel>(&self, source: &Source<T>, tile: &mut Tile, cell: Cell, hot: &[&HotTexel]) {
-        let split = |tile: &mut Tile, hot| cell.halves().into_iter().for_each(|half| self.fill_cell(source, tile, half, hot));
+    fn fill_cell<T: Texel>(
+        &self,
+        source: &Source<T>,
+        tile: &mut Tile,
+        cell: Cell,
+        hot: &[&HotTexel],
+    ) {
+        let split = |tile: &mut Tile, hot| {
+            cell.halves().into_iter().for_each(|half| self.fill_cell(source, tile, half, hot))
+        };
         let longest = cell.count[0].max(cell.count[1]);
         if longest > SPAN {
             return split(tile, hot);
@@ -194,25 +244,32 @@ impl Job {
         let middle = (pair(cell.count) - 1.0) / 2.0;
         let centre = tile.position(&cell, middle);
         if !hot.is_empty() {
-            let (axis, half_angle) = self.cone(tile.picture, centre, pair(cell.count) / pair(cell.density));
+            let (axis, half_angle) =
+                self.cone(tile.picture, centre, pair(cell.count) / pair(cell.density));
             if hot.iter().any(|hot| reaches(hot, axis, half_angle)) {
                 if longest > 4 {
                     return split(tile, hot);
                 }
-                let spacing = (self.footprint(tile.picture, centre) / pair(cell.density)).max_element();
+                let spacing =
+                    (self.footprint(tile.picture, centre) / pair(cell.density)).max_element();
                 let factor = ((spacing / HOT_TAP_SPACING).ceil() as usize).max(1);
                 return self.fill_cell(source, tile, cell.refined(factor), &[]);
             }
         }
 
-        let (picture, first, step) = (tile.picture, tile.position(&cell, DVec2::ZERO), pair(cell.density).recip());
-        let locate = |tap: DVec2| self.from.locate(self.old_from_new * self.to.direction(picture, first + tap * step));
+        let (picture, first, step) =
+            (tile.picture, tile.position(&cell, DVec2::ZERO), pair(cell.density).recip());
+        let locate = |tap: DVec2| {
+            self.from.locate(self.old_from_new * self.to.direction(picture, first + tap * step))
+        };
         let soften = self.soften && !cell.refined;
         if cell.count[0].min(cell.count[1]) > 2
             && let Some(patch) = Patch::fit(cell.count, locate)
         {
             let kernel = Kernel::new(patch.tap_size(), soften, &self.from);
-            self.add_rows(tile, &cell, |row, colors| source.sample_along(&patch, row, &kernel, colors));
+            self.add_rows(tile, &cell, |row, colors| {
+                source.sample_along(&patch, row, &kernel, colors)
+            });
         } else if longest > 4 {
             split(tile, &[]);
         } else {
@@ -230,24 +287,33 @@ impl Job {
     fn add_rows(&self, tile: &mut Tile, cell: &Cell, mut sample: impl FnMut(usize, &mut [Vec4])) {
         let Cell { density, start, count, .. } = *cell;
         if density == [1, 1] {
-            return (0..count[1]).for_each(|row| sample(row, &mut tile.sums[start[1] + row][start[0]..][..count[0]]));
+            return (0..count[1]).for_each(|row| {
+                sample(row, &mut tile.sums[start[1] + row][start[0]..][..count[0]])
+            });
         }
         tile.is_weighted = true;
         // Over a cell the solid angle is close to a product of a term in x and a term in y.
         let middle = (pair(count) - 1.0) / 2.0;
-        let solid_angle = |tile: &Tile, x, y| self.to.solid_angle(tile.position(cell, DVec2::new(x, y)));
+        let solid_angle =
+            |tile: &Tile, x, y| self.to.solid_angle(tile.position(cell, DVec2::new(x, y)));
         let scale = 1.0 / (solid_angle(tile, middle.x, middle.y) * pair(density).element_product());
         let mut columns = [(0, 0.0); SPAN];
         for (tap, column) in columns[..count[0]].iter_mut().enumerate() {
-            *column = ((start[0] + tap) / density[0], (solid_angle(tile, tap as f64, middle.y) * scale) as f32);
+            *column = (
+                (start[0] + tap) / density[0],
+                (solid_angle(tile, tap as f64, middle.y) * scale) as f32,
+            );
         }
         let mut colors = [Vec4::ZERO; SPAN];
         for row in 0..count[1] {
             sample(row, &mut colors[..count[0]]);
-            let (y, row_weight) = ((start[1] + row) / density[1], solid_angle(tile, middle.x, row as f64) as f32);
+            let (y, row_weight) =
+                ((start[1] + row) / density[1], solid_angle(tile, middle.x, row as f64) as f32);
             let mut colors = colors.iter();
             for taps in columns[..count[0]].chunk_by(|a, b| a.0 == b.0) {
-                let add = |(sum, total), (&(_, weight), &color): (&(usize, f32), &Vec4)| (sum + color * weight, total + weight);
+                let add = |(sum, total), (&(_, weight), &color): (&(usize, f32), &Vec4)| {
+                    (sum + color * weight, total + weight)
+                };
                 let (sum, total) = taps.iter().zip(colors.by_ref()).fold((Vec4::ZERO, 0.0), add);
                 let x = taps[0].0;
                 // A texel's first taps replace what the previous tile left there.

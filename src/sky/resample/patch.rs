@@ -18,7 +18,9 @@ impl Patch {
     pub fn fit(count: [usize; 2], locate: impl Fn(DVec2) -> (usize, DVec2)) -> Option<Self> {
         let last = super::pair(count) - 1.0;
         let (picture, first) = locate(DVec2::ZERO);
-        let exact = |share: DVec2| Some(locate(share * last)).filter(|found| found.0 == picture).map(|found| found.1);
+        let exact = |share: DVec2| {
+            Some(locate(share * last)).filter(|found| found.0 == picture).map(|found| found.1)
+        };
         let mut nodes = [[first; 3]; 3];
         for index in (1..9).rev() {
             nodes[index / 3][index % 3] = exact(super::pair([index % 3, index / 3]) / 2.0)?;

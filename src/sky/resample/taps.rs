@@ -26,8 +26,11 @@ pub(super) struct Kernel {
 impl Kernel {
     pub fn new(tap_size: DVec2, soften: bool, grid: &Grid) -> Self {
         // Only a panorama's columns crowd together without bound.
-        let widest = if grid.projection == Projection::Equirect { grid.width as f64 / 2.0 } else { 4.0 };
-        let size = tap_size.map(|side| if side > BILINEAR_UP_TO { side } else { 1.0 }).min(DVec2::new(widest.max(1.0), 4.0));
+        let widest =
+            if grid.projection == Projection::Equirect { grid.width as f64 / 2.0 } else { 4.0 };
+        let size = tap_size
+            .map(|side| if side > BILINEAR_UP_TO { side } else { 1.0 })
+            .min(DVec2::new(widest.max(1.0), 4.0));
         let support = size + f64::from(soften);
         let texels = support.to_array().map(|side| side.ceil() as usize + 1);
         Self { size: size.as_vec2(), soften, lead: support / 2.0, texels }
@@ -38,15 +41,28 @@ impl Kernel {
     fn weights(&self, size: f32, offset: f32, first: usize) -> Vec4 {
         let starts = Vec4::new(0.0, 1.0, 2.0, 3.0) + (first as f32 - offset);
         let covered = |shift: f32| (starts + shift).clamp(Vec4::ZERO, Vec4::splat(size));
-        if self.soften { (covered(1.0) - covered(-1.0)) * (0.5 / size) } else { (covered(1.0) - covered(0.0)) * (1.0 / size) }
+        if self.soften {
+            (covered(1.0) - covered(-1.0)) * (0.5 / size)
+        } else {
+            (covered(1.0) - covered(0.0)) * (1.0 / size)
+        }
     }
 
     /// Filters with a support of `columns` by `rows` texels, which `texel` reads.
     #[inline(always)]
-    fn filter(&self, offset: Vec2, [columns, rows]: [usize; 2], texel: impl Fn(usize, usize) -> Vec4) -> Vec4 {
+    fn filter(
+        &self,
+        offset: Vec2,
+        [columns, rows]: [usize; 2],
+        texel: impl Fn(usize, usize) -> Vec4,
+    ) -> Vec4 {
         if [columns, rows] == [2, 2] {
             let blend = |a: Vec4, b: Vec4, share: f32| a + (b - a) * share;
-            return blend(blend(texel(0, 0), texel(1, 0), offset.x), blend(texel(0, 1), texel(1, 1), offset.x), offset.y);
+            return blend(
+                blend(texel(0, 0), texel(1, 0), offset.x),
+                blend(texel(0, 1), texel(1, 1), offset.x),
+                offset.y,
+            );
         }
         let mut sum = Vec4::ZERO;
         for top in (0..rows).step_by(4) {
@@ -70,7 +86,10 @@ pub(super) struct Source<'a, T> {
 
 impl<'a, T: Texel> Source<'a, T> {
     pub fn new(sky: &'a Sky) -> Self {
-        Self { grid: sky.grid(), pictures: sky.pictures().iter().map(|picture| picture.texels()).collect() }
+        Self {
+            grid: sky.grid(),
+            pictures: sky.pictures().iter().map(|picture| picture.texels()).collect(),
+        }
     }
 
     pub fn sample(&self, picture: usize, position: DVec2, kernel: &Kernel) -> Vec4 {
@@ -91,18 +110,32 @@ impl<'a, T: Texel> Source<'a, T> {
     }
 
     #[inline(always)]
-    fn walk(&self, patch: &Patch, row: usize, kernel: &Kernel, support: [usize; 2], colors: &mut [Vec4]) {
+    fn walk(
+        &self,
+        patch: &Patch,
+        row: usize,
+        kernel: &Kernel,
+        support: [usize; 2],
+        colors: &mut [Vec4],
+    ) {
         let [start, step, growth] = patch.differences(row);
-        let (mut corner, mut step, growth) = (fixed(start - kernel.lead), fixed(step), fixed(growth));
+        let (mut corner, mut step, growth) =
+            (fixed(start - kernel.lead), fixed(step), fixed(growth));
         let (texels, width) = (self.pictures[patch.picture], self.grid.width);
-        let ends = [(width + 1).saturating_sub(support[0]), (self.grid.height + 1).saturating_sub(support[1])];
+        let ends = [
+            (width + 1).saturating_sub(support[0]),
+            (self.grid.height + 1).saturating_sub(support[1]),
+        ];
         for color in colors {
             // A negative position becomes a huge one, so one comparison checks both borders.
             let [x, y] = (corner >> 32i32).to_array().map(|value| value as usize);
             *color = if x < ends[0] && y < ends[1] {
                 let first = y * width + x;
-                let texel = |column, row: usize| texels[first + row * width..][..support[0]][column];
-                kernel.filter(fraction(corner), support, |column, row| T::load_weighted(texel(column, row)))
+                let texel =
+                    |column, row: usize| texels[first + row * width..][..support[0]][column];
+                kernel.filter(fraction(corner), support, |column, row| {
+                    T::load_weighted(texel(column, row))
+                })
             } else {
                 self.sample_across_borders(patch.picture, corner, kernel)
             };

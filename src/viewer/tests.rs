@@ -1,0 +1,1 @@
+//! Event sequences, replayed with no window.
