@@ -10,7 +10,7 @@ const WIDE: f32 = 900.0;
 
 pub fn show(context: &egui::Context) {
     let room = context.content_rect().size();
-    let area = egui::Area::new("help".into())
+    let area = egui::Area::new(egui::Id::unique("help"))
         .anchor(Align2::CENTER_CENTER, [0.0; 2])
         .order(egui::Order::Foreground)
         .fade_in(false);

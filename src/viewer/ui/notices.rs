@@ -21,7 +21,7 @@ pub struct Notices {
 
 /// A card in a corner that the pointer passes through.
 pub fn floating(name: &str, corner: Align2) -> egui::Area {
-    egui::Area::new(egui::Id::new(name))
+    egui::Area::new(egui::Id::unique(name))
         .anchor(corner, -corner.to_sign() * MARGIN)
         .interactable(false)
         .fade_in(false)

@@ -27,7 +27,7 @@ pub fn show(
     let Some(sky) = &session.sky else { return };
     let height = context.content_rect().height() - 2.0 * MARGIN - 18.0;
     let area =
-        egui::Area::new("panel".into()).fixed_pos([MARGIN; 2]).constrain(false).fade_in(false);
+        egui::Area::new(egui::Id::unique("panel")).fixed_pos([MARGIN; 2]).constrain(false).fade_in(false);
     area.show(context, |ui| {
         style::card().show(ui, |ui| {
             ui.set_width(WIDTH);
