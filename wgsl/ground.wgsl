@@ -31,9 +31,7 @@ fn sky_visibility(position: vec3f) -> f32 {
 
 @fragment
 fn fragment_main(in: Fragment) -> @location(0) vec4f {
-    let from_sky = diffuse_light(vec3f(0.0, 1.0, 0.0)) + 1e-9;
-    let from_sun = stage.sun_irradiance * saturate(stage.sun_direction.y) / PI;
-    let reaching = from_sky * sky_visibility(in.position) + from_sun * sun_visibility(in.position);
+    let reaching = ground_light(sky_visibility(in.position), sun_visibility(in.position));
     let distance = length(in.position.xz) / GROUND_HALF_SIZE;
-    return encode(mix(reaching / (from_sky + from_sun), vec3f(1.0), smoothstep(0.5, 1.0, distance)));
+    return encode(mix(reaching, vec3f(1.0), smoothstep(0.5, 1.0, distance)));
 }

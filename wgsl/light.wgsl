@@ -20,6 +20,13 @@ fn diffuse_light(normal: vec3f) -> vec3f {
     return textureSampleLevel(diffuse_cube, smooth_sampler, to_cube(normal), 0.0).rgb;
 }
 
+// The share of its usual light that the ground gets, when it sees this much of the sky and the sun.
+fn ground_light(sky_seen: f32, sun_seen: f32) -> vec3f {
+    let from_sky = diffuse_light(vec3f(0.0, 1.0, 0.0)) + 1e-9;
+    let from_sun = stage.sun_irradiance * saturate(stage.sun_direction.y) / PI;
+    return (from_sky * sky_seen + from_sun * sun_seen) / (from_sky + from_sun);
+}
+
 // The share of the sun that a point sees. The map is fixed to the world and the taps to the map,
 // so the shadow does not shimmer when the camera moves.
 fn sun_visibility(position: vec3f) -> f32 {

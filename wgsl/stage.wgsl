@@ -17,6 +17,7 @@ struct Stage {
     sun_cone_cosine: f32,
     // The world size of one texel of the shadow map.
     shadow_texel: f32,
+    // Above everything, if there is no ground.
     ground_y: f32,
     occluder_count: u32,
     // The centres and radii of spheres that stand in for the objects.

@@ -132,7 +132,7 @@ impl Stage {
             sun_threshold: sun.map_or(1e9, |sun| sun.threshold),
             sun_cone_cosine: Sun::CONE.cos(),
             shadow_texel: shadow_lens.map_or(0.0, |lens| lens.texel_size),
-            ground_y: scene.ground_y.unwrap_or_default(),
+            ground_y: scene.ground_y.unwrap_or(1e9),
             occluder_count,
             occluders,
         };

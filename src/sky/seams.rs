@@ -139,6 +139,8 @@ impl Seam {
 pub struct Seams {
     /// By first side, second side, and whether just one of them is mirrored.
     table: Vec<[[Seam; 2]; 24]>,
+    /// Every face is one colour just inside its outline, as in a labelled diagram.
+    pub(super) is_diagram: bool,
 }
 
 impl Seams {
@@ -156,7 +158,17 @@ impl Seams {
         };
         let borders: [Border; 24] = std::array::from_fn(border);
         let row = |a: &Border| borders.each_ref().map(|b| [a.meet(b, true), a.meet(b, false)]);
-        Self { table: borders.iter().map(row).collect() }
+        let is_plain = |sides: &[Border]| {
+            // The end runs touch the outlines of the other sides.
+            let mut runs = sides.iter().flat_map(|side| {
+                side.inner.get(2..side.inner.len().saturating_sub(2)).unwrap_or_default()
+            });
+            runs.next().is_some_and(|first| runs.all(|run| run.abs_diff_eq(*first, 0.5)))
+        };
+        Self {
+            table: borders.iter().map(row).collect(),
+            is_diagram: borders.chunks(4).all(is_plain),
+        }
     }
 
     /// The seam along `edge` once the faces are in `arrangement`.

@@ -34,6 +34,9 @@ impl Seams {
     /// The arrangement that repairs the faces, or `None` if they are sound or nothing joins
     /// decisively better than what is stored.
     pub fn solve(&self, trust: Trust) -> Option<Arrangement> {
+        if self.is_diagram {
+            return None;
+        }
         let stored = Arrangement::default();
         let stored_cost = self.cost_of(&stored);
         let mut search = Search { seams: self, best: stored_cost - DECISIVE, found: Vec::new() };

@@ -253,6 +253,7 @@ impl Session {
             Message::Baked(ticket, bake) => {
                 self.is_baking = false;
                 if let Some(sky) = self.sky.as_mut().filter(|_| ticket == self.tickets[1]) {
+                    log::info!("lighting ready");
                     sky.bake = Some(*bake);
                     return Outcome::Lighting;
                 }

@@ -138,15 +138,15 @@ impl State {
     pub fn handle(&mut self, input: Input, now: Instant) {
         self.advance(now);
         self.mouse_look &= input != Input::FocusLost;
-        let (size_px, is_flat) = (self.size_px, self.view.sky.unfold.is_some());
+        let (size_px, has_camera) =
+            (self.size_px, self.view.sky.unfold.is_none() && self.is_drawable());
         match self.controls.interpret(input) {
             Some(Action::Run(command)) => self.run(command),
             Some(Action::Click(at)) => {
                 self.pick(self.pointer().filter(|_| self.mouse_look).unwrap_or(at))
             }
             Some(Action::Release) => self.steering.release(&self.view, now),
-            // A flat sky has no camera to move.
-            _ if is_flat => {}
+            _ if !has_camera => {}
             Some(Action::Grab(at)) if !self.mouse_look => {
                 self.steering.grab(&self.view, at, size_px, self.object_at(at).is_some())
             }

@@ -149,9 +149,9 @@ impl Canvas {
     /// A dark line lies under each, so that it shows on any sky.
     fn lines(&self, segments: &[[Vec2; 2]], color: Color32) {
         for stroke in [Stroke::new(3.0, Color32::from_black_alpha(110)), Stroke::new(1.5, color)] {
-            segments.iter().for_each(|ends| {
-                drop(self.painter.line_segment(ends.map(|end| self.position(end)), stroke))
-            });
+            for ends in segments {
+                self.painter.line_segment(ends.map(|end| self.position(end)), stroke);
+            }
         }
     }
 

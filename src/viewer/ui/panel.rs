@@ -26,8 +26,10 @@ pub fn show(
 ) {
     let Some(sky) = &session.sky else { return };
     let height = context.content_rect().height() - 2.0 * MARGIN - 18.0;
-    let area =
-        egui::Area::new(egui::Id::unique("panel")).fixed_pos([MARGIN; 2]).constrain(false).fade_in(false);
+    let area = egui::Area::new(egui::Id::unique("panel"))
+        .fixed_pos([MARGIN; 2])
+        .constrain(false)
+        .fade_in(false);
     area.show(context, |ui| {
         style::card().show(ui, |ui| {
             ui.set_width(WIDTH);
@@ -48,7 +50,7 @@ fn heading(ui: &mut Ui, state: &mut State, sky: &Opened, shrunk: Option<&str>) {
     let (report, source) = (&sky.loaded.report, &sky.loaded.sky);
     ui.add(egui::Label::new(RichText::new(&report.name).heading()).truncate());
     let summary = format!(
-        "{}  ·  faces of {}  ·  {}",
+        "{} layout  ·  {} px faces  ·  {}",
         report.layout,
         source.face_size(),
         if source.is_hdr() { "HDR" } else { "sRGB" }

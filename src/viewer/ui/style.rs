@@ -46,9 +46,9 @@ pub fn apply(context: &egui::Context) {
         let widgets = &mut visuals.widgets;
         for (look, shade) in [
             (&mut widgets.noninteractive, 30),
-            (&mut widgets.inactive, 46),
-            (&mut widgets.hovered, 62),
-            (&mut widgets.active, 74),
+            (&mut widgets.inactive, 56),
+            (&mut widgets.hovered, 72),
+            (&mut widgets.active, 84),
             (&mut widgets.open, 62),
         ] {
             let fill = Color32::from_rgb(shade - 4, shade, shade + 8);

@@ -1,0 +1,202 @@
+//! The bake, against a brute-force sum over every source texel in double precision.
+
+use rayon::prelude::*;
+use welkin::bake::{Bake, brdf_table};
+use welkin::glam::{DVec3, Vec3};
+use welkin::{Cubemap, Format, Sky};
+
+use crate::fixtures::*;
+use crate::support::*;
+
+/// The summed absolute difference from the exact GGX filter, as a share of the light. It visits
+/// every `stride`th texel of the map.
+fn error(source: &[(Vec3, Vec3, f64)], map: &Cubemap, alpha: f64, stride: usize) -> f64 {
+    let compare = |&(normal, baked, solid_angle): &(Vec3, Vec3, f64)| {
+        let (mut light, mut weights) = (DVec3::ZERO, 0.0);
+        for &(direction, radiance, solid_angle) in source {
+            let n_dot_l = normal.as_dvec3().dot(direction.as_dvec3()).max(0.0);
+            let n_dot_h_squared = (1.0 + n_dot_l) / 2.0;
+            let weight = alpha * alpha / (n_dot_h_squared * (alpha * alpha - 1.0) + 1.0).powi(2)
+                * n_dot_l
+                * solid_angle;
+            (light, weights) = (light + radiance.as_dvec3() * weight, weights + weight);
+        }
+        let exact = light / weights;
+        [
+            (exact - baked.as_dvec3()).abs().element_sum() * solid_angle,
+            exact.element_sum() * solid_angle,
+        ]
+    };
+    let sums: Vec<[f64; 2]> = texels(map.faces()).par_iter().step_by(stride).map(compare).collect();
+    sums.iter().map(|sum| sum[0]).sum::<f64>() / sums.iter().map(|sum| sum[1]).sum::<f64>()
+}
+
+/// Checks the files, so half floats are counted in.
+pub fn assert_exact(sky: &Sky, size: usize, most_texels: usize) {
+    let scratch = Scratch::new();
+    Bake::new(sky, size)
+        .unwrap()
+        .save(sky.clone(), &scratch.path(""), welkin::io::Outputs::protecting(&[]))
+        .unwrap();
+    let (specular, diffuse, source) =
+        (scratch.sky("specular.ktx2"), scratch.sky("diffuse.ktx2"), texels(sky.pictures()));
+    let last = (specular.levels().len() - 1) as f64;
+    let maps = specular
+        .levels()
+        .iter()
+        .zip(0..)
+        .map(|(map, level)| (map, (f64::from(level) / last).powi(2)));
+    for (map, alpha) in maps.chain([(&diffuse.levels()[0], 1.0)]) {
+        let kept = total_light(map.faces()) / total_light(sky.pictures());
+        let error = if alpha == 0.0 {
+            0.0
+        } else {
+            error(&source, map, alpha, (6 * map.size().pow(2) / most_texels) | 1)
+        };
+        println!(
+            "edge {}: {:.2}% of the light kept, {:.2}% error",
+            map.size(),
+            100.0 * kept,
+            100.0 * error
+        );
+        assert!((kept - 1.0).abs() < 0.01 && error < 0.02);
+    }
+}
+
+#[test]
+fn a_sunny_sky_is_within_two_percent() {
+    let sun = Vec3::new(0.6, 0.5, 0.62).normalize();
+    let paint = |direction: Vec3| {
+        waves(direction)
+            + Vec3::new(4e4, 3e4, 2e4) * f32::from(direction.distance(sun) < 0.02)
+            + 0.1 / (direction.distance_squared(sun) + 0.01)
+    };
+    assert_exact(&Sky::equirect(panorama(256, Format::RgbFloat, &paint)), 128, 3000);
+}
+
+#[test]
+fn one_texel_of_a_million_is_within_two_percent() {
+    assert_exact(&with_hot_texel(256, 0.0, 1e6).0, 64, 3000);
+}
+
+#[test]
+fn every_map_and_the_sun_agree_on_a_hot_texel() {
+    let (sky, hot) = with_hot_texel(512, 0.0, 1e4);
+    let bake = Bake::new(&sky, 128).unwrap();
+    for map in bake.maps.specular.levels().iter().chain([&bake.maps.diffuse]) {
+        let texels = texels(map.faces());
+        let centre: Vec3 = texels
+            .iter()
+            .map(|&(direction, light, solid_angle)| direction * light.x * solid_angle as f32)
+            .sum();
+        assert!(centre.angle_between(hot) < 0.005, "edge {}", map.size());
+    }
+    // One smooth lobe: the light only falls on the way out from it.
+    for map in &bake.maps.specular.levels()[1..] {
+        let mut texels = texels(map.faces());
+        texels.sort_by(|a, b| b.0.dot(hot).total_cmp(&a.0.dot(hot)));
+        assert!(
+            texels.windows(2).all(|pair| pair[1].1.x <= pair[0].1.x * 1.03 + texels[0].1.x * 1e-4),
+            "edge {}",
+            map.size()
+        );
+    }
+    let (sun, world_hot) = (bake.sun.unwrap(), hot * Vec3::new(1.0, 1.0, -1.0));
+    assert!(sun.direction.angle_between(world_hot) < 0.002);
+    assert!(
+        (f64::from(sun.irradiance.element_sum()) / total_light(sky.pictures()) - 1.0).abs() < 0.01
+    );
+    assert!(
+        texels(bake.maps.diffuse.faces()).iter().all(|texel| bake
+            .harmonics
+            .evaluate(texel.0)
+            .min_element()
+            >= 0.0)
+    );
+    assert!(bake.harmonics.evaluate(world_hot).x > 10.0 * bake.harmonics.evaluate(-world_hot).x);
+}
+
+#[test]
+fn a_flat_sky_of_one_gives_one_everywhere_and_has_no_sun() {
+    let bake =
+        Bake::new(&Sky::equirect(panorama(16, Format::RgbFloat, &|_| Vec3::ONE)), 64).unwrap();
+    for map in bake.maps.specular.levels().iter().chain([&bake.maps.diffuse]) {
+        assert!(texels(map.faces()).iter().all(|texel| texel.1.abs_diff_eq(Vec3::ONE, 1e-3)));
+    }
+    assert!(bake.sun.is_none() && bake.harmonics.evaluate(Vec3::X).abs_diff_eq(Vec3::ONE, 2e-3));
+}
+
+#[test]
+fn the_brdf_table_matches_quadrature() {
+    let (table, steps) = (brdf_table(), 400);
+    for (x, y) in [(60, 63), (32, 32), (10, 50)] {
+        let [n_dot_v, roughness] = [x, y].map(|index| (index as f64 + 0.5) / table.width() as f64);
+        let (alpha2, view) =
+            (roughness.powi(4), DVec3::new((1.0 - n_dot_v * n_dot_v).sqrt(), 0.0, n_dot_v));
+        let mut sums = [0.0; 2];
+        for index in 0..steps * steps {
+            let [n_dot_l, turn] = [index / steps, index % steps]
+                .map(|step| (f64::from(step) + 0.5) / f64::from(steps));
+            let light = (welkin::glam::DVec2::from_angle(turn * std::f64::consts::TAU)
+                * (1.0 - n_dot_l * n_dot_l).sqrt())
+            .extend(n_dot_l);
+            let half = (view + light).normalize();
+            let root = |cosine: f64| (alpha2 + (1.0 - alpha2) * cosine * cosine).sqrt();
+            let lobe = alpha2 / (half.z * half.z * (alpha2 - 1.0) + 1.0).powi(2) * n_dot_l
+                / (n_dot_l * root(n_dot_v) + n_dot_v * root(n_dot_l));
+            let fresnel = (1.0 - view.dot(half)).powi(5);
+            sums = [sums[0] + lobe * (1.0 - fresnel), sums[1] + lobe * fresnel];
+        }
+        assert!(
+            (0..2).all(|channel| (f64::from(table.get(x, y)[channel])
+                - sums[channel] / f64::from(steps * steps))
+            .abs()
+                < 0.005),
+            "{x} {y}"
+        );
+    }
+}
+
+#[test]
+fn the_command_writes_half_float_ktx2_and_the_same_bytes_twice() {
+    let (scratch, sky) = (Scratch::new(), with_hot_texel(128, 0.3, 1e4).0);
+    write_exr(&scratch.path("sky.exr"), 128, 64, |x, y| sky.pictures()[0].get(x, y).truncate());
+    scratch.run("bake sky.exr -o a");
+    assert!(
+        scratch
+            .command("bake sky.exr -o b")
+            .env("RAYON_NUM_THREADS", "5")
+            .status()
+            .unwrap()
+            .success()
+    );
+    for name in [
+        "skybox.ktx2",
+        "specular.ktx2",
+        "diffuse.ktx2",
+        "brdf.ktx2",
+        "lighting.json",
+        "preview.png",
+    ] {
+        assert!(scratch.read(&format!("a/{name}")) == scratch.read(&format!("b/{name}")), "{name}");
+    }
+    for (name, shape) in [
+        ("skybox", [32, 6, 6]),
+        ("specular", [256, 6, 5]),
+        ("diffuse", [32, 6, 1]),
+        ("brdf", [64, 1, 1]),
+    ] {
+        let header = ktx2::Reader::new(scratch.read(&format!("a/{name}.ktx2"))).unwrap().header();
+        assert_eq!(
+            (header.format, [header.pixel_width, header.face_count, header.level_count]),
+            (Some(ktx2::Format::R16G16B16A16_SFLOAT), shape)
+        );
+    }
+    let lighting: serde_json::Value =
+        serde_json::from_slice(&scratch.read("a/lighting.json")).unwrap();
+    assert!(
+        lighting["maps_include_sun"] == true
+            && lighting["sun"]["strength"].as_f64().unwrap() > 10.0
+    );
+    assert_eq!(lighting["spherical_harmonics"]["coefficients"].as_array().unwrap().len(), 9);
+}

@@ -1,0 +1,89 @@
+//! `welkin check` finds each fault, and the command that it gives mends it.
+
+use welkin::Format;
+use welkin::cube::Turn;
+use welkin::glam::Vec3;
+
+use crate::fixtures::*;
+use crate::support::*;
+
+/// The first finding, which must be of this kind.
+fn finding(scratch: &Scratch, sky: &str, kind: &str) -> serde_json::Value {
+    let report = scratch.json(3, &format!("check {sky}"));
+    assert!(report["sound"] == false && report["findings"][0]["kind"] == kind, "{report:#}");
+    report["findings"][0].clone()
+}
+
+fn mend(scratch: &Scratch, finding: &serde_json::Value) {
+    scratch.run(finding["mend"].as_str().unwrap().strip_prefix("welkin ").unwrap());
+}
+
+#[test]
+fn a_sound_jpeg_set_passes_and_a_turned_face_is_found_and_mended() {
+    let (scratch, faces) =
+        (Scratch::new(), faces(128, Format::Rgb8, &|direction| waves(direction * 3.0)));
+    FACES
+        .into_iter()
+        .zip(&faces)
+        .for_each(|(name, face)| scratch.save(&format!("it's $here/{name}.jpg"), face));
+    let sky = r#""it's \$here""#;
+    assert_eq!(scratch.json(0, &format!("check {sky}"))["edges"].as_array().unwrap().len(), 12);
+
+    scratch.save("it's $here/py.jpg", &faces[2].turned(Turn::clockwise(1)));
+    let finding = finding(&scratch, sky, "arrangement");
+    assert_eq!(finding["where"], serde_json::json!(["px/py", "nx/py", "py/nz", "py/pz"]));
+    mend(&scratch, &finding);
+    scratch.run("check mended");
+}
+
+#[test]
+fn a_panorama_must_meet_itself() {
+    let scratch = Scratch::new();
+    scratch.save("sound.png", &panorama(256, Format::Rgb8, &waves));
+    scratch.run("check sound.png");
+    scratch
+        .save("ramp.png", &picture(256, 128, Format::Rgb8, |x, _| Vec3::splat(x as f32 / 256.0)));
+    assert_eq!(
+        finding(&scratch, "ramp.png", "seam")["where"],
+        serde_json::json!(["wrap", "top", "bottom"])
+    );
+}
+
+#[test]
+fn bad_values_are_located_and_mended() {
+    for (kind, value, mended) in [
+        ("nan", f32::NAN, "mended.exr"),
+        ("infinite", f32::INFINITY, "mended.exr"),
+        ("negative", -1.0, "mended.exr"),
+        ("half_overflow", 1e6, "mended.ktx2"),
+    ] {
+        let scratch = Scratch::new();
+        write_exr(&scratch.path("sky.exr"), 64, 32, |x, y| {
+            Vec3::splat(if (x, y) == (30, 14) { value } else { 0.5 })
+        });
+        let finding = finding(&scratch, "sky.exr", kind);
+        assert!(finding["count"] == 1 && finding["where"][0] == "(30, 14)");
+        mend(&scratch, &finding);
+        scratch.run(&format!("check {mended}"));
+    }
+}
+
+#[test]
+fn missing_faces_and_wrong_levels_are_faults_and_a_short_chain_is_not() {
+    let scratch = Scratch::new();
+    FACES
+        .into_iter()
+        .zip(faces(16, Format::Rgb8, &by_direction))
+        .take(5)
+        .for_each(|(name, face)| scratch.save(&format!("set/{name}.png"), &face));
+    assert_eq!(finding(&scratch, "set", "missing_faces")["where"][0], "nz");
+
+    scratch.run("bake --builtin labelled -o light --size 32");
+    scratch.run("check light/specular.ktx2");
+    let mut file = scratch.read("light/specular.ktx2");
+    // The second level's length, in the level index.
+    file[80 + 24 + 9] -= 1;
+    scratch.write("short.ktx2", file);
+    mend(&scratch, &finding(&scratch, "short.ktx2", "level_size"));
+    scratch.run("check mended.ktx2");
+}

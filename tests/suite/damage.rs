@@ -1,0 +1,110 @@
+//! Cut-off, lying and mangled files are errors. None may panic, or pass as a damaged picture.
+
+use welkin::io::Problem;
+use welkin::{Format, Sky};
+
+use crate::containers::{dds_by_hand, ktx_by_hand, ktx2_by_hand};
+use crate::fixtures::*;
+use crate::support::*;
+
+fn samples(scratch: &Scratch) -> Vec<(&'static str, Vec<u8>)> {
+    let picture = panorama(128, Format::Rgb8, &waves);
+    let mut all = vec![("ktx2", ktx2_by_hand()), ("ktx", ktx_by_hand()), ("dds", dds_by_hand())];
+    for extension in ["png", "jpg", "tga", "bmp", "webp", "tiff"] {
+        scratch.save(&format!("sample.{extension}"), &picture);
+        all.push((extension, scratch.read(&format!("sample.{extension}"))));
+    }
+    for (extension, options) in
+        [("hdr", ""), ("exr", ""), ("ktx2", "--zstd --pixels bc7"), ("dds", "--pixels bc6h")]
+    {
+        scratch.run(&format!("convert sample.png -o sample.{extension} {options}"));
+        all.push((extension, scratch.read(&format!("sample.{extension}"))));
+    }
+    all
+}
+
+#[test]
+fn a_cut_off_file_is_an_error_that_names_it_and_leaves_no_output() {
+    let scratch = Scratch::new();
+    for (extension, bytes) in samples(&scratch) {
+        for percent in [0, 1, 25, 50, 90, 98] {
+            scratch.write(&format!("cut.{extension}"), &bytes[..bytes.len() * percent / 100]);
+            scratch.refuses(
+                1,
+                &format!("convert cut.{extension} -o out.png"),
+                &[&format!("cut.{extension}")],
+            );
+            assert!(!scratch.path("out.png").exists());
+        }
+    }
+}
+
+#[test]
+fn a_jpeg_that_ends_early_with_an_end_marker_is_an_error() {
+    let (scratch, whole) = (Scratch::new(), jpeg(&panorama(256, Format::Rgb8, &waves), 90, None));
+    scratch.write("cut.jpg", [&whole[..whole.len() / 2], &[0xff, 0xd9]].concat());
+    scratch.refuses(1, "info cut.jpg", &["cut.jpg"]);
+}
+
+#[test]
+fn a_header_past_the_limits_is_refused() {
+    let scratch = Scratch::new();
+    let patched = |mut file: Vec<u8>, at: usize, side: u32| {
+        file[at..at + 8].copy_from_slice(&side.to_le_bytes().repeat(2));
+        file
+    };
+    write_exr(&scratch.path("small.exr"), 8, 4, |_, _| welkin::glam::Vec3::ONE);
+    let exr = scratch.read("small.exr");
+    let window =
+        exr.windows(17).position(|bytes| bytes == b"dataWindow\0box2i\0").unwrap() + 17 + 4 + 8;
+    for side in [200_000, i32::MAX as u32] {
+        for file in [
+            patched(ktx2_by_hand(), 20, side),
+            patched(ktx_by_hand(), 36, side),
+            patched(dds_by_hand(), 12, side),
+        ] {
+            scratch.write("huge", file);
+            scratch.refuses(1, "info huge", &["huge", "limits"]);
+        }
+        scratch.write("huge", patched(exr.clone(), window, side));
+        scratch.refuses(1, "info huge", &["huge"]);
+    }
+    scratch.write("huge", "#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 100000 +X 200000\n");
+    scratch.refuses(1, "info huge", &["limits"]);
+}
+
+/// Mangles a few bytes at a time, mostly in the header.
+fn fuzz(rounds: usize) {
+    let (scratch, mut random, mut opened) = (Scratch::new(), Random(7), 0);
+    let ours = [ktx2_by_hand(), ktx_by_hand(), dds_by_hand(), crate::pictures::partial_panorama(1)];
+    for (sample, round) in
+        ours.iter().flat_map(|sample| (0..rounds).map(move |round| (sample, round)))
+    {
+        let mut bytes = sample.clone();
+        for _ in 0..=random.below(3) {
+            let at = random.below(bytes.len().min(if round % 2 == 0 { 160 } else { 420 }));
+            bytes[at] = [0, 1, 6, b'9', 0x7f, 0xff, random.below(256) as u8][random.below(7)];
+        }
+        scratch.write("mangled", &bytes);
+        match Sky::open(scratch.path("mangled")) {
+            Ok(_) => opened += 1,
+            // That is how a caught panic reads, and the parsing of these formats is ours.
+            Err(error) => assert!(
+                !matches!(&error.problem, Problem::Damaged(cause) if cause.contains("gave up")),
+                "{bytes:?}"
+            ),
+        }
+    }
+    assert!((1..4 * rounds).contains(&opened));
+}
+
+#[test]
+fn mangled_headers_never_panic() {
+    fuzz(1000);
+}
+
+#[test]
+#[ignore = "long"]
+fn many_mangled_headers_never_panic() {
+    fuzz(50_000);
+}

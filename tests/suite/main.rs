@@ -1,0 +1,20 @@
+//! One test program, so that the library is linked once. The ignored tests run in `just test-all`.
+
+mod bake;
+mod camera;
+mod check;
+mod command_line;
+mod containers;
+mod convert;
+mod damage;
+mod drawing;
+mod fixtures;
+mod lighting;
+mod pictures;
+mod real_skies;
+mod resampling;
+mod snapshots;
+mod solver;
+mod support;
+#[cfg(all(target_os = "linux", feature = "viewer"))]
+mod window;
