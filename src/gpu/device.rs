@@ -53,7 +53,7 @@ pub struct Gpu {
 impl Gpu {
     /// A device with no display, on the backend that `WGPU_BACKEND` names or else the best one.
     pub fn headless() -> Result<Self, GpuError> {
-        Self::first_of(|backends| Self::on(backends))
+        Self::first_of(Self::on)
     }
 
     /// A device with no display, on one of `backends`.

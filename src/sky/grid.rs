@@ -106,7 +106,7 @@ impl Grid {
         match self.projection {
             Projection::Equirect => {
                 let step = PI / self.height as f64;
-                TAU / self.width as f64 * 2.0 * (step / 2.0).sin() * (position.y * step).sin().abs()
+                TAU / self.width as f64 * step * (position.y * step).sin().abs()
             }
             _ => 4.0 / texels / self.direction(0, position).length().powi(3),
         }

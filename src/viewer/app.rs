@@ -109,6 +109,7 @@ impl App {
 
     fn draw(&mut self, event_loop: &ActiveEventLoop) -> Result<()> {
         self.next_frame = None;
+        self.update_window(event_loop);
         let Some((graphics, window)) =
             self.graphics.as_mut().zip(self.window.as_ref()).filter(|_| self.state.is_drawable())
         else {

@@ -1,6 +1,7 @@
 //! Cut-off, lying and mangled files are errors. None may panic, or pass as a damaged picture.
 
-use welkin::io::Problem;
+use std::sync::atomic::{AtomicBool, Ordering};
+
 use welkin::{Format, Sky};
 
 use crate::containers::{dds_by_hand, ktx_by_hand, ktx2_by_hand};
@@ -75,6 +76,17 @@ fn a_header_past_the_limits_is_refused() {
 
 /// Mangles a few bytes at a time, mostly in the header.
 fn fuzz(rounds: usize) {
+    // Loading turns a panic into an error. That is a net for other people's codecs, not for our parsing.
+    static OUR_CODE_PANICKED: AtomicBool = AtomicBool::new(false);
+    let report = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        OUR_CODE_PANICKED.fetch_or(
+            panic.location().is_some_and(|place| place.file().starts_with("src")),
+            Ordering::Relaxed,
+        );
+        report(panic);
+    }));
+
     let (scratch, mut random, mut opened) = (Scratch::new(), Random(7), 0);
     let ours = [ktx2_by_hand(), ktx_by_hand(), dds_by_hand(), crate::pictures::partial_panorama(1)];
     for (sample, round) in
@@ -86,15 +98,9 @@ fn fuzz(rounds: usize) {
             bytes[at] = [0, 1, 6, b'9', 0x7f, 0xff, random.below(256) as u8][random.below(7)];
         }
         scratch.write("mangled", &bytes);
-        match Sky::open(scratch.path("mangled")) {
-            Ok(_) => opened += 1,
-            // That is how a caught panic reads, and the parsing of these formats is ours.
-            Err(error) => assert!(
-                !matches!(&error.problem, Problem::Damaged(cause) if cause.contains("gave up")),
-                "{bytes:?}"
-            ),
-        }
+        opened += usize::from(Sky::open(scratch.path("mangled")).is_ok());
     }
+    assert!(!OUR_CODE_PANICKED.load(Ordering::Relaxed));
     assert!((1..4 * rounds).contains(&opened));
 }
 

@@ -220,15 +220,16 @@ fn a_panorama_is_clean_at_the_wrap_and_the_pole() {
 #[test]
 fn a_sky_too_large_for_the_adapter_is_folded_or_else_shrunk() {
     on_each_gpu(|gpu| {
-        let limits = welkin::wgpu::Limits { max_texture_dimension_2d: 256, ..gpu.adapter.limits() };
-        let (device, queue) =
-            pollster::block_on(gpu.adapter.request_device(&welkin::wgpu::DeviceDescriptor {
-                required_limits: limits,
+        // Two GL devices of one adapter would share a context, so this takes an adapter of its own.
+        let mut small = welkin::Gpu::on(gpu.adapter.get_info().backend.into()).unwrap();
+        let required_limits =
+            welkin::wgpu::Limits { max_texture_dimension_2d: 256, ..small.adapter.limits() };
+        (small.device, small.queue) =
+            pollster::block_on(small.adapter.request_device(&welkin::wgpu::DeviceDescriptor {
+                required_limits,
                 ..Default::default()
             }))
             .unwrap();
-        let mut small = gpu.clone();
-        (small.device, small.queue) = (device, queue);
         for (size, mode, shown) in
             [(60, Mode::Strip, 60), (300, Mode::Cube, 150), (120, Mode::Strip, 60)]
         {

@@ -170,7 +170,7 @@ fn the_built_in_sky_and_scene() {
                 changed(sunward, |view| view.sky.shading = Shading::Clipped),
                 Tolerance { share: 0.02, ..EDGES },
             ),
-            ("rough", View { roughness: Some(0.5), ..sunward }, SKY),
+            ("rough", View { roughness: Some(0.2), ..sunward }, SKY),
         ],
     );
 }

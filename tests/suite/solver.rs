@@ -61,17 +61,15 @@ fn sound_and_undecidable_skies_stay_as_stored() {
         }),
         ("gradient", &|direction| by_direction(Vec3::splat(direction.y))),
     ];
-    for ((name, paint), size) in paints
+    let cases = paints
         .into_iter()
-        .flat_map(|case| (1..40).chain([64, 100, 128, 256]).map(move |size| (case, size)))
-    {
-        assert_eq!(
-            Seams::new(&Cubemap::new(faces(size, Format::Rgb8, paint)).unwrap())
-                .solve(Trust::Nothing),
-            None,
-            "{name} {size}"
-        );
-    }
+        .flat_map(|case| (1..40).chain([64, 100, 128, 256]).map(move |size| (case, size)));
+    let harmed = cases.filter(|((_, paint), size)| {
+        Seams::new(&Cubemap::new(faces(*size, Format::Rgb8, paint)).unwrap())
+            .solve(Trust::Nothing)
+            .is_some()
+    });
+    assert_eq!(harmed.map(|((name, _), size)| (name, size)).collect::<Vec<_>>(), []);
     let tile =
         picture(64, 64, Format::Rgb8, |x, y| waves(Vec3::new(x as f32, y as f32, 0.0) / 64.0));
     assert_eq!(

@@ -12,9 +12,9 @@ mod taps;
 use glam::{DMat3, DVec2, DVec3, Vec4};
 use patch::Patch;
 use rayon::prelude::*;
-use taps::{Kernel, Source};
+use taps::{Filter, Kernel, Source};
 
-use super::{Grid, Sky, TexelAt};
+use super::{Grid, Projection, Sky, TexelAt};
 use crate::picture::{Format, Picture, Texel, with_texel};
 
 /// The most texels along a tile, and the most taps along a cell.
@@ -39,12 +39,20 @@ pub(super) fn resample(
 ) -> Vec<Picture> {
     let from = sky.grid();
     let hot = if sky.is_hdr() { sky.texels_with_more_light_than(HOT_SHARE) } else { Vec::new() };
+    // When each new texel is an even block of old ones, a plain box cancels every pattern already.
+    let is_even_block = from.projection == to.projection
+        && from.width.is_multiple_of(2 * to.width)
+        && old_from_new.abs_diff_eq(DMat3::IDENTITY, 1e-9);
     let job = Job {
         from,
         to,
         old_from_new,
         hot: hot.into_iter().map(|at| HotTexel::new(&from, at)).collect(),
-        soften: 2 * to.width <= sky.natural_width(to.projection),
+        filter: if 2 * to.width <= sky.natural_width(to.projection) && !is_even_block {
+            Filter::Soft
+        } else {
+            Filter::Plain
+        },
     };
     with_texel!(sky.format(), T => {
         let source = Source::<T>::new(sky);
@@ -56,12 +64,15 @@ struct HotTexel {
     direction: DVec3,
     /// How far its light spreads under the filter, in radians.
     reach: f64,
+    is_at_pole: bool,
 }
 
 impl HotTexel {
     fn new(grid: &Grid, at: TexelAt) -> Self {
         let reach = 3.5 * grid.texel_angle(DVec2::new(at.x as f64, at.y as f64) + 0.5);
-        Self { direction: grid.centre_of(at), reach }
+        let is_at_pole =
+            grid.projection == Projection::Equirect && (at.y == 0 || at.y + 1 == grid.height);
+        Self { direction: grid.centre_of(at), reach, is_at_pole }
     }
 }
 
@@ -70,8 +81,7 @@ struct Job {
     to: Grid,
     old_from_new: DMat3,
     hot: Vec<HotTexel>,
-    /// Shrinking to half or less, where the finest pattern that the source holds must vanish.
-    soften: bool,
+    filter: Filter,
 }
 
 /// A rectangle of taps within a tile.
@@ -81,8 +91,7 @@ struct Cell {
     density: [usize; 2],
     start: [usize; 2],
     count: [usize; 2],
-    /// Already laid closely, round a hot texel.
-    refined: bool,
+    filter: Filter,
 }
 
 impl Cell {
@@ -95,13 +104,13 @@ impl Cell {
         [first, second]
     }
 
-    fn refined(self, factor: usize) -> Self {
+    fn refined(self, factor: usize, filter: Filter) -> Self {
         let scale = |pair: [usize; 2]| pair.map(|value| value * factor);
         Self {
             density: scale(self.density),
             start: scale(self.start),
             count: scale(self.count),
-            refined: true,
+            filter,
         }
     }
 }
@@ -207,7 +216,12 @@ impl Job {
         let count = [size[0] * density[0], size[1] * density[1]];
         let hot: Vec<&HotTexel> =
             self.hot.iter().filter(|hot| reaches(hot, axis, half_angle)).collect();
-        self.fill_cell(source, tile, Cell { density, start: [0, 0], count, refined: false }, &hot);
+        self.fill_cell(
+            source,
+            tile,
+            Cell { density, start: [0, 0], count, filter: self.filter },
+            &hot,
+        );
 
         if std::mem::take(&mut tile.is_weighted) {
             for (sum, weight) in
@@ -252,8 +266,19 @@ impl Job {
                 }
                 let spacing =
                     (self.footprint(tile.picture, centre) / pair(cell.density)).max_element();
-                let factor = ((spacing / HOT_TAP_SPACING).ceil() as usize).max(1);
-                return self.fill_cell(source, tile, cell.refined(factor), &[]);
+                let is_at_pole =
+                    hot.iter().any(|hot| hot.is_at_pole && reaches(hot, axis, half_angle));
+                let (filter, closest) = if is_at_pole {
+                    (Filter::Polar, HOT_TAP_SPACING / 4.0)
+                } else {
+                    (Filter::Plain, HOT_TAP_SPACING)
+                };
+                return self.fill_cell(
+                    source,
+                    tile,
+                    cell.refined(((spacing / closest).ceil() as usize).max(1), filter),
+                    &[],
+                );
             }
         }
 
@@ -262,18 +287,18 @@ impl Job {
         let locate = |tap: DVec2| {
             self.from.locate(self.old_from_new * self.to.direction(picture, first + tap * step))
         };
-        let soften = self.soften && !cell.refined;
+
         if cell.count[0].min(cell.count[1]) > 2
             && let Some(patch) = Patch::fit(cell.count, locate)
         {
-            let kernel = Kernel::new(patch.tap_size(), soften, &self.from);
+            let kernel = Kernel::new(patch.tap_size(), cell.filter, &self.from);
             self.add_rows(tile, &cell, |row, colors| {
                 source.sample_along(&patch, row, &kernel, colors)
             });
         } else if longest > 4 {
             split(tile, &[]);
         } else {
-            let kernel = Kernel::new(patch::tap_size_at(middle, locate), soften, &self.from);
+            let kernel = Kernel::new(patch::tap_size_at(middle, locate), cell.filter, &self.from);
             self.add_rows(tile, &cell, |row, colors| {
                 for (column, color) in colors.iter_mut().enumerate() {
                     let (picture, position) = locate(pair([column, row]));

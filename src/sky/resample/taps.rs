@@ -11,11 +11,22 @@ const BILINEAR_UP_TO: f64 = 1.3;
 /// Positions step along a row in fixed point, with 32 bits of fraction.
 const ONE: f64 = (1u64 << 32) as f64;
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Filter {
+    /// A box of at least one texel.
+    Plain,
+    /// For shrinking to half or less: the box averaged with itself one texel on, which cancels a
+    /// one-texel pattern exactly.
+    Soft,
+    /// A box no taller than the tap. Rows grow so fast from a pole that blending the first into
+    /// the second would add 8% to its light.
+    Polar,
+}
+
 /// The shape of a tap.
 pub(super) struct Kernel {
     /// The box, in source texels.
     size: Vec2,
-    /// Averages the box with itself one texel on, which cancels a one-texel pattern exactly.
     soften: bool,
     /// From the tap's position back to where its support starts.
     lead: DVec2,
@@ -24,15 +35,21 @@ pub(super) struct Kernel {
 }
 
 impl Kernel {
-    pub fn new(tap_size: DVec2, soften: bool, grid: &Grid) -> Self {
+    pub fn new(tap_size: DVec2, filter: Filter, grid: &Grid) -> Self {
         // Only a panorama's columns crowd together without bound.
         let widest =
             if grid.projection == Projection::Equirect { grid.width as f64 / 2.0 } else { 4.0 };
-        let size = tap_size
+        let mut size = tap_size
             .map(|side| if side > BILINEAR_UP_TO { side } else { 1.0 })
             .min(DVec2::new(widest.max(1.0), 4.0));
-        let support = size + f64::from(soften);
-        let texels = support.to_array().map(|side| side.ceil() as usize + 1);
+        let soften = filter == Filter::Soft;
+        let mut support = size + f64::from(soften);
+        let mut texels = support.to_array().map(|side| side.ceil() as usize + 1);
+        if filter == Filter::Polar {
+            // Three rows, since two by two texels are taken to be bilinear.
+            size.y = tap_size.y.clamp(1e-3, 1.0);
+            (support.y, texels[1]) = (size.y, 3);
+        }
         Self { size: size.as_vec2(), soften, lead: support / 2.0, texels }
     }
 

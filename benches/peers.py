@@ -1,0 +1,159 @@
+"""Times welkin beside its peers, whole process, and prints Markdown. `just bench` sets it up.
+
+Usage: peers.py [WORD ...] runs the groups whose names hold one of the words.
+"""
+
+import os
+import shlex
+import statistics
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+WORK = ROOT / "target" / "bench"
+WELKIN = str(ROOT / "target" / "release" / "welkin")
+PY360 = f"{shlex.quote(sys.executable)} {shlex.quote(str(ROOT / 'benches' / 'py360.py'))}"
+FFMPEG = "ffmpeg -v error -y"
+RUNS = 3
+
+
+def run(command):
+    """Wall seconds and peak MiB."""
+    words = [WELKIN if word == "welkin" else word for word in shlex.split(command)]
+    start = time.perf_counter()
+    with open(WORK / "stderr.txt", "w+") as errors:
+        process = subprocess.Popen(words, cwd=WORK, stdout=subprocess.DEVNULL, stderr=errors)
+        _, status, usage = os.wait4(process.pid, 0)
+        seconds = time.perf_counter() - start
+        if os.waitstatus_to_exitcode(status) not in (0, 3):
+            errors.seek(0)
+            sys.exit(f"{command} failed:\n{errors.read()}")
+    return seconds, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+
+
+def measure(*commands):
+    """The median time and memory of each command. They take turns, and a slow one runs once."""
+    samples = [[] for _ in commands]
+    for _ in range(RUNS):
+        for command, taken in zip(commands, samples):
+            if not taken or taken[0][0] < 8:
+                taken.append(run(command))
+    return [tuple(map(statistics.median, zip(*taken))) for taken in samples]
+
+
+def table(*columns):
+    print("\n| " + " | ".join(columns) + " |\n" + "|---" * len(columns) + "|")
+
+
+def row(*cells):
+    print("| " + " | ".join(map(str, cells)) + " |", flush=True)
+
+
+def cost(result):
+    return f"{result[0]:.2f} s, {result[1]:.0f} MiB"
+
+
+def race(job, ours, **peers):
+    mine, *theirs = measure(f"welkin {ours}", *peers.values())
+    results = "; ".join(f"{name} {cost(result)} ({result[0] / mine[0]:.1f}x)" for name, result in zip(peers, theirs))
+    row(job, cost(mine), results, f"{min(result[0] for result in theirs) / mine[0]:.1f}x")
+
+
+def to_faces(source, size, extension):
+    return {
+        "ours": f"convert {source} -o out/welkin_{{face}}.{extension} --size {size}",
+        "ffmpeg": f"{FFMPEG} -i {source} -vf v360=e:c1x6:w={size}:h={6 * size}:interp=line,untile=1x6 -q:v 2 out/ffmpeg_%d.{extension}",
+        "py360convert": f"{PY360} e2c {source} out/py360_{{face}}.{extension} {size}",
+    }
+
+
+def converting():
+    table("Job", "welkin", "Peers", "Ratio to the fastest")
+    race("8K JPEG to six 2048 JPEG faces", **to_faces("8k.jpg", 2048, "jpg"))
+    race("The same to PNG", **to_faces("8k.jpg", 2048, "png"))
+    sizes = [sum(path.stat().st_size for path in WORK.glob(f"out/{tool}_*.png")) for tool in ("welkin", "py360")]
+    race("2K to six 512 JPEG faces", **to_faces("2k.jpg", 512, "jpg"))
+    race("8K to six 512 JPEG faces", **to_faces("8k.jpg", 512, "jpg"))
+    race("16K to six 4096 JPEG faces", **to_faces("16k.jpg", 4096, "jpg"))
+    inputs = " ".join(f"-i faces/{face}.jpg" for face in "px nx py ny pz nz".split())
+    race(
+        "Six 2048 faces to an 8K JPEG",
+        "convert faces -o out/welkin.jpg --to equirect",
+        ffmpeg=f"{FFMPEG} {inputs} -filter_complex vstack=6,v360=c1x6:e:w=8192:h=4096:interp=line -q:v 2 -update 1 out/ffmpeg.jpg",
+        py360convert=f"{PY360} c2e faces/{{face}}.jpg out/py360.jpg 8192",
+    )
+    # ffmpeg clips HDR to 1, so it is left out.
+    race("4K HDR to six 1024 HDR faces", "convert 4k.hdr -o out/welkin_{face}.hdr", py360convert=f"{PY360} e2c 4k.hdr out/py360_{{face}}.hdr 1024")
+    race("4K EXR to a 1024 EXR cube", "convert 4k.exr -o out/welkin.exr --to cube --pixels half", exrenvmap="exrenvmap -li -c -w 1024 -f 1 1 4k.exr out/envmap.exr")
+    print(f"\nOur PNG faces are {sizes[0] / sizes[1]:.2f} times the size of py360convert's.")
+
+
+def viewing():
+    table("Job", "welkin", "Peers", "Ratio to the fastest")
+    camera = "v360=e:flat:h_fov=90:v_fov=58.7155:w=1920:h=1080:yaw=30:pitch=10"
+    race(
+        "One 1080p view of the 8K JPEG",
+        "render 8k.jpg -o out/welkin.jpg --yaw 30 --pitch 10 --fov 58.7155",
+        ffmpeg=f"{FFMPEG} -i 8k.jpg -vf {camera} -q:v 2 -update 1 out/ffmpeg.jpg",
+        py360convert=f"{PY360} e2p 8k.jpg out/py360.jpg 1920",
+    )
+    (WORK / "turn.txt").write_text("".join(f"{frame / 25 - 0.001:.3f} v360 yaw 1.2;\n" for frame in range(1, 300)))
+    race(
+        "300 raw 1080p frames",
+        "render 8k.jpg -o - --frames 300 --pitch 10 --fov 58.7155",
+        ffmpeg=f"{FFMPEG} -i 8k.jpg -vf loop=299:1,sendcmd=f=turn.txt,{camera} -frames:v 300 -f rawvideo -pix_fmt rgba -",
+    )
+
+
+def baking():
+    table("Job", "welkin", "Peers", "Ratio to the fastest")
+    for name, source, size in [("A 256 bake of a 1K HDR", "1k.hdr", 256), ("A 1024 bake of an 8K HDR", "8k.hdr", 1024)]:
+        race(name, f"bake {source} -o out/light --size {size}", cmgen=f"cmgen -q -s {size} -f ktx -x out/cmgen {source}")
+
+
+def formats():
+    table("4K sky as", "Write (from TGA or EXR)", "`info`", "`check`", "MB")
+    for output in ["jpg", "png", "png --pixels 16", "tga", "ktx2", "ktx2 --zstd", "ktx2 --pixels bc7", "dds --pixels bc7"]:
+        one_format("4k.tga", output)
+    for output in ["hdr", "exr", "exr --pixels half", "ktx2 --pixels half", "ktx2 --pixels rgb9e5 --zstd", "dds --pixels bc6h"]:
+        one_format("4k.exr", output)
+    for name in ["4k.bmp", "4k.webp", "4k.tiff"]:
+        row(name.split(".")[1], "", *map(cost, measure(f"welkin info {name}", f"welkin check {name}")), f"{(WORK / name).stat().st_size / 1e6:.1f}")
+
+
+def one_format(source, output):
+    path = f"out/format.{output.split()[0]}"
+    results = measure(f"welkin convert {source} -o out/format.{output}", f"welkin info {path}", f"welkin check {path}")
+    row(output, *map(cost, results), f"{(WORK / path).stat().st_size / 1e6:.1f}")
+
+
+def layouts():
+    names = "strip row grid cross vcross faces equirect octahedral cube".split()
+    path = lambda folder, layout: f"{folder}/{layout}" + {"faces": "_{face}.tga", "cube": ".ktx2"}.get(layout, ".tga")
+    for layout in names:
+        run(f"welkin convert 4k.tga -o {path('layouts', layout)} --to {layout}")
+    table("Milliseconds, 1024 faces, from \\ to", *names)
+    for source in names:
+        command = lambda to: f"welkin convert {path('layouts', source).replace('{face}', 'px')} --from {source} -o {path('out', to)} --to {to}"
+        row(source, *(f"{1000 * seconds:.0f}" for seconds, _ in measure(*map(command, names))))
+
+
+def window():
+    import window
+
+    window.report(WELKIN, WORK, table, row)
+
+
+def main():
+    (WORK / "out").mkdir(parents=True, exist_ok=True)
+    subprocess.run([sys.executable, ROOT / "benches" / "inputs.py", WELKIN], cwd=WORK, check=True)
+    for group in [converting, viewing, baking, formats, layouts, window]:
+        if not sys.argv[1:] or any(word in group.__name__ for word in sys.argv[1:]):
+            print(f"\n### {group.__name__.capitalize()}")
+            group()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,74 @@
+"""The window's timings, under Xvfb. It listens to the window's own log."""
+
+import contextlib
+import os
+import re
+import shutil
+import statistics
+import subprocess
+import time
+from pathlib import Path
+
+
+@contextlib.contextmanager
+def running(*command, **options):
+    process = subprocess.Popen(command, text=True, **options)
+    try:
+        yield process
+    finally:
+        process.terminate()
+        process.wait()
+
+
+def wait_for(window, words):
+    return next(line for line in window.stderr if words in line)
+
+
+def cpu_seconds(window):
+    fields = Path(f"/proc/{window.pid}/stat").read_text().split()
+    return (int(fields[13]) + int(fields[14])) / os.sysconf("SC_CLK_TCK")
+
+
+def resident_mib(window):
+    return int(re.search(r"VmRSS:\s*(\d+)", Path(f"/proc/{window.pid}/status").read_text())[1]) // 1024
+
+
+def report(welkin, work, table, row):
+    with running("Xvfb", "-displayfd", "1", "-screen", "0", "1280x720x24", stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as server:
+        env = {**os.environ, "DISPLAY": f":{server.stdout.readline().strip()}", "RUST_LOG": "welkin=debug"}
+        launch = lambda *sky: running(welkin, *sky, cwd=work, env=env, stderr=subprocess.PIPE)
+        xdotool = lambda words: subprocess.run(["xdotool", *words.split()], env=env, check=True, stdout=subprocess.DEVNULL)
+
+        def first_frame(*sky):
+            start = time.perf_counter()
+            with launch(*sky) as window:
+                wait_for(window, "frame drawn")
+                return time.perf_counter() - start
+
+        table("Window, 1280 by 720", "Result")
+        for name, sky in [("the built-in sky and its scene", []), ("the 8K JPEG", ["8k.jpg"]), ("a 1K HDR", ["1k.hdr"])]:
+            row(f"Launch to the first frame of {name}", f"{statistics.median(first_frame(*sky) for _ in range(5)):.2f} s")
+
+        (work / "many").mkdir(exist_ok=True)
+        for number in range(10):
+            shutil.copy(work / "2k.jpg", work / "many" / f"sky{number}.jpg")
+        with launch("many/sky0.jpg", "--scene", "objects") as window:
+            wait_for(window, "frame drawn")
+            # Opens each section of the panel, from the last.
+            xdotool("search --name welkin windowfocus " + " ".join(f"mousemove 50 {y} sleep 0.4 click 1 sleep 0.4" for y in (190, 167, 144, 121)))
+            xdotool("mousemove 800 300 keydown Left")
+            panel = [int(wait_for(window, "panel took").split()[-2]) for _ in range(80)]
+            xdotool("keyup Left")
+            row("The panel's CPU time in a frame, all sections open", f"{statistics.median(panel[-40:]) / 1000:.2f} ms")
+
+            memory = []
+            for _ in range(100):
+                xdotool("key Next")
+                wait_for(window, "lighting ready")
+                memory.append(resident_mib(window))
+            row("Median memory over skies 11 to 20, and 91 to 100", f"{statistics.median(memory[10:20]):.0f} and {statistics.median(memory[90:]):.0f} MiB")
+
+            time.sleep(4)
+            before = cpu_seconds(window)
+            time.sleep(5)
+            row("CPU time in 5 idle seconds", f"{cpu_seconds(window) - before:.2f} s")
