@@ -12,6 +12,8 @@ use crate::picture::Picture;
 const RUNS: usize = 64;
 /// The most texels read for one run, so that the cost does not grow with the picture.
 const TEXELS_PER_RUN: usize = 8;
+/// Shorter edges than this join many things by chance.
+const SMALLEST_FACE: usize = 4;
 
 /// The outermost two lines of texels along one border, in 8-bit levels.
 #[derive(Clone, Debug)]
@@ -66,18 +68,48 @@ impl Border {
     /// The seam with another border of the same length. Borders that are both read clockwise run
     /// against each other, unless just one is mirrored.
     pub fn meet(&self, other: &Self, against: bool) -> Seam {
+        let runs = self.outer.len() as f32;
+        let (step, texture) = self
+            .runs_with(other, against)
+            .fold((0.0, 0.0), |sum, run| (sum.0 + run.step, sum.1 + run.texture));
+        Seam { step: step / runs, texture: texture / runs }
+    }
+
+    fn runs_with(&self, other: &Self, against: bool) -> impl Iterator<Item = Seam> {
         let runs = self.outer.len();
         let gap = |a: Vec3A, b: Vec3A| (a - b).abs().element_sum() / 3.0;
-        let (mut step, mut texture) = (0.0, 0.0);
-        for here in 0..runs {
+        (0..runs).map(move |here| {
             let there = if against { runs - 1 - here } else { here };
-            step += gap(self.outer[here], other.outer[there]);
-            texture += (gap(self.outer[here], self.inner[here])
+            let texture = (gap(self.outer[here], self.inner[here])
                 + gap(other.outer[there], other.inner[there]))
                 / 2.0;
-        }
-        Seam { step: step / runs as f32, texture: texture / runs as f32 }
+            Seam { step: gap(self.outer[here], other.outer[there]), texture }
+        })
     }
+
+    /// Whether a third of the border or more steps well beyond its texture. Scattered points cannot do that.
+    fn is_torn_from(&self, other: &Self) -> bool {
+        let texture = self.meet(other, true).texture;
+        3 * self
+            .runs_with(other, true)
+            .filter(|run| run.step > 2.0 * run.texture.max(texture) + 1.5)
+            .count()
+            >= self.outer.len()
+    }
+}
+
+/// Whether each face is mostly one colour of its own. Such faces say nothing of their neighbours,
+/// even where an outline runs round them.
+fn is_diagram(cube: &Cubemap) -> bool {
+    let ground = |face: &Picture| {
+        let at = |index: usize| (2 * index + 1) * cube.size() / 16;
+        let samples: Vec<_> = (0..64).map(|index| face.get(at(index % 8), at(index / 8))).collect();
+        samples.iter().copied().find(|color| {
+            samples.iter().filter(|other| other.abs_diff_eq(*color, 1e-4)).count() > 32
+        })
+    };
+    let grounds: Option<Vec<_>> = cube.faces().iter().map(ground).collect();
+    grounds.is_some_and(|grounds| (1..6).all(|face| !grounds[..face].contains(&grounds[face])))
 }
 
 /// Turns texels into 8-bit levels, so that one set of thresholds serves every format.
@@ -139,8 +171,9 @@ impl Seam {
 pub struct Seams {
     /// By first side, second side, and whether just one of them is mirrored.
     table: Vec<[[Seam; 2]; 24]>,
-    /// Every face is one colour just inside its outline, as in a labelled diagram.
-    pub(super) is_diagram: bool,
+    /// Whether the stored faces break in a way that calls for a repair. Stars and noise differ across
+    /// any edge, and among millions of arrangements some pair them off better by chance.
+    pub(super) is_suspect: bool,
 }
 
 impl Seams {
@@ -158,17 +191,14 @@ impl Seams {
         };
         let borders: [Border; 24] = std::array::from_fn(border);
         let row = |a: &Border| borders.each_ref().map(|b| [a.meet(b, true), a.meet(b, false)]);
-        let is_plain = |sides: &[Border]| {
-            // The end runs touch the outlines of the other sides.
-            let mut runs = sides.iter().flat_map(|side| {
-                side.inner.get(2..side.inner.len().saturating_sub(2)).unwrap_or_default()
-            });
-            runs.next().is_some_and(|first| runs.all(|run| run.abs_diff_eq(*first, 0.5)))
+        let is_torn = |edge: &&Edge| {
+            let [a, b] = edge.0.map(|(face, side)| &borders[face as usize * 4 + side.0]);
+            a.is_torn_from(b)
         };
-        Self {
-            table: borders.iter().map(row).collect(),
-            is_diagram: borders.chunks(4).all(is_plain),
-        }
+        let is_suspect = Edge::all().iter().filter(is_torn).count() >= 2
+            && cube.size() >= SMALLEST_FACE
+            && !is_diagram(cube);
+        Self { table: borders.iter().map(row).collect(), is_suspect }
     }
 
     /// The seam along `edge` once the faces are in `arrangement`.

@@ -34,7 +34,7 @@ impl Seams {
     /// The arrangement that repairs the faces, or `None` if they are sound or nothing joins
     /// decisively better than what is stored.
     pub fn solve(&self, trust: Trust) -> Option<Arrangement> {
-        if self.is_diagram {
+        if !self.is_suspect {
             return None;
         }
         let stored = Arrangement::default();

@@ -1,9 +1,9 @@
 //! Faces that do not fit are put right, and sound ones are left alone.
 
-use welkin::cube::Turn;
+use welkin::cube::{Face, Turn};
 use welkin::glam::Vec3;
 use welkin::sky::{Arrangement, Seams, Trust};
-use welkin::{Cubemap, Format};
+use welkin::{Cubemap, Format, Named};
 
 use crate::fixtures::*;
 use crate::support::*;
@@ -21,10 +21,20 @@ pub fn shuffle(random: &mut Random) -> Arrangement {
     (1..=6).rev().map(entry).collect::<Vec<_>>().join(",").parse().unwrap()
 }
 
-/// Whether the solver undoes `shuffle`, up to a turn or mirror of the whole sky.
+/// Whether the solver undoes `shuffle`, up to a turn or mirror of the whole sky. A face that looks
+/// the same either way round may end either way round.
 pub fn restores(shuffled: &Cubemap, shuffle: &Arrangement) -> bool {
-    Arrangement::symmetries()
-        .contains(&shuffle.then(&Seams::new(shuffled).solve(Trust::Nothing).unwrap_or_default()))
+    let (solved, original) = (
+        shuffle.then(&Seams::new(shuffled).solve(Trust::Nothing).unwrap_or_default()),
+        shuffle.inverse().apply(shuffled),
+    );
+    Arrangement::symmetries().iter().map(|whole| solved.then(whole)).any(|result| {
+        let is_right = |&face: &Face| {
+            result[face].turn == Turn::NONE
+                || worst(&original[face].turned(result[face].turn), &original[face]) <= 4
+        };
+        Face::ALL.iter().all(|&face| result[face].source == face) && Face::ALL.iter().all(is_right)
+    })
 }
 
 #[test]
@@ -49,7 +59,12 @@ fn sound_and_undecidable_skies_stay_as_stored() {
         )
         .below(kinds)
     };
-    let paints: [(&str, Paint); 8] = [
+    let paints: [(&str, Paint); 9] = [
+        ("stars cut by the edges", &|direction| {
+            Vec3::splat(f32::from(
+                noise((direction / direction.abs().max_element() * 12.0).trunc(), 25) == 0,
+            ))
+        }),
         ("sound", &waves),
         ("flat", &|_| Vec3::splat(0.3)),
         ("dark", &|direction| Vec3::splat(noise(direction, 5) as f32 * 3e-4)),

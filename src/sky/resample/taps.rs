@@ -19,7 +19,7 @@ pub(super) enum Filter {
     /// one-texel pattern exactly.
     Soft,
     /// A box no taller than the tap. Rows grow so fast from a pole that blending the first into
-    /// the second would add 8% to its light.
+    /// the second would add 8% to its light. The box is wide, as columns crowd unevenly there.
     Polar,
 }
 
@@ -39,17 +39,15 @@ impl Kernel {
         // Only a panorama's columns crowd together without bound.
         let widest =
             if grid.projection == Projection::Equirect { grid.width as f64 / 2.0 } else { 4.0 };
-        let mut size = tap_size
-            .map(|side| if side > BILINEAR_UP_TO { side } else { 1.0 })
-            .min(DVec2::new(widest.max(1.0), 4.0));
-        let soften = filter == Filter::Soft;
-        let mut support = size + f64::from(soften);
-        let mut texels = support.to_array().map(|side| side.ceil() as usize + 1);
-        if filter == Filter::Polar {
-            // Three rows, since two by two texels are taken to be bilinear.
-            size.y = tap_size.y.clamp(1e-3, 1.0);
-            (support.y, texels[1]) = (size.y, 3);
-        }
+        let size = match filter {
+            Filter::Polar => (tap_size * DVec2::new(4.0, 1.0)).max(DVec2::new(1.0, 1e-3)),
+            _ => tap_size.map(|side| if side > BILINEAR_UP_TO { side } else { 1.0 }),
+        };
+        let (size, soften) = (size.min(DVec2::new(widest.max(1.0), 4.0)), filter == Filter::Soft);
+        let support = size + f64::from(soften);
+        // Two by two texels are taken to be bilinear.
+        let texels =
+            support.to_array().map(|side| side.ceil() as usize + 1 + usize::from(side < 1.0));
         Self { size: size.as_vec2(), soften, lead: support / 2.0, texels }
     }
 
