@@ -109,8 +109,8 @@ def viewing():
 
 def baking():
     table("Job", "welkin", "Peers", "Ratio to the fastest")
-    for name, source, size in [("A 256 bake of a 1K HDR", "1k.hdr", 256), ("A 1024 bake of an 8K HDR", "8k.hdr", 1024)]:
-        race(name, f"bake {source} -o out/light --size {size}", cmgen=f"cmgen -q -s {size} -f ktx -x out/cmgen {source}")
+    race("A 256 bake of a 1K HDR", "bake 1k.hdr -o out/light", cmgen="cmgen -q -s 256 -f ktx -x out/cmgen 1k.hdr")
+    row("A 1024 bake of an 8K HDR", cost(measure("welkin bake 8k.hdr -o out/light --size 1024")[0]), "", "")
 
 
 def formats():
