@@ -3,7 +3,8 @@
 use glam::{DMat3, DVec2, DVec3, Mat3, Mat4, Vec2, Vec3};
 
 use crate::camera::{
-    Camera, DepthDirection, Heading, Lens, LensError, Pose, ndc_from_screen, screen_from_ndc,
+    Camera, DepthDirection, Frustum, Heading, Lens, LensError, Pose, ndc_from_screen,
+    screen_from_ndc,
 };
 use crate::color::Tone;
 use crate::cube::{CUBE_FROM_WORLD, Face};
@@ -308,8 +309,11 @@ impl View {
         (view.z < -1e-3 && (self.sky.outside.is_none() || is_nearest())).then_some(screen)
     }
 
-    /// The cube-space axis and half-angle of a cone that holds all that a lone, infinite sky shows.
-    pub fn visible_cone(&self, size_px: Vec2) -> Option<(DVec3, f64)> {
+    /// A test of whether a cube-space cone (a unit axis and a half-angle) can affect the picture.
+    /// `None` unless it shows a lone, infinite sky, as otherwise any part may count.
+    pub fn sight(&self, size_px: Vec2) -> Option<impl Fn(DVec3, f64) -> bool + use<>> {
+        // Far enough that the near plane does not matter.
+        const FAR: f64 = 1000.0;
         if self.needs_lighting()
             || self.sky.finite_half_size().is_some()
             || self.sky.unfold.is_some()
@@ -317,13 +321,13 @@ impl View {
         {
             return None;
         }
-        // Sixteen pixels more than the corner covers every mip level's reach.
-        let (axis, corner) =
-            (self.sky_at(size_px / 2.0, size_px)?, self.sky_at(Vec2::splat(-16.0), size_px)?);
-        Some((
-            axis,
-            axis.angle_between(corner)
-                + 16.0 * f64::from(self.fov_deg / size_px.min_element()).to_radians(),
-        ))
+        let Camera { pose, lens, .. } = self.sky_camera(size_px).ok()?;
+        let frustum =
+            Frustum::new(lens.clip_from_view() * self.sky.view_from_box(pose.view_from_world()));
+        // Twelve pixels cover the reach of the mip levels in use.
+        let margin = f64::from(12.0 * 2.0 * lens.point_at(Vec2::Y, 1.0).y / size_px.y);
+        Some(move |axis: DVec3, half_angle: f64| {
+            frustum.may_see((axis * FAR).as_vec3(), ((half_angle + margin) * FAR) as f32)
+        })
     }
 }

@@ -18,10 +18,10 @@ use crate::picture::{Format, Picture};
 use crate::sky::{Cubemap, Grid, Projection, TexelAt};
 
 /// The weight changes over an angle of about √(4α² + θ²) at θ from the texel. A light may be this
-/// share of that angle wide; the error goes with its square, and is about 0.3% here.
-const FINENESS: f32 = 1.0 / 5.5;
+/// share of that angle wide; the error goes with its square.
+const FINENESS: f32 = 1.0 / 4.0;
 /// No light is wider than this, for the sake of the kink at the horizon.
-const WIDEST_LIGHT: f32 = 0.13;
+const WIDEST_LIGHT: f32 = 0.26;
 /// Texels are filtered in square blocks that share one list of lights.
 const BLOCK: usize = 8;
 

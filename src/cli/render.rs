@@ -104,10 +104,9 @@ impl Render {
     fn prepare_sky(&self, progress: &Progress) -> Result<(SkyLevels, Vec<PathBuf>)> {
         let Loaded { sky, report } = progress.load(&self.sky)?;
         progress.step("preparing");
-        let cone =
-            self.view.view(&self.sky).visible_cone(Vec2::from(self.size.map(|side| side as f32)));
-        let levels = match cone.filter(|_| self.frames.is_none()) {
-            Some((axis, half_angle)) => SkyLevels::within_cone(&sky, axis, half_angle),
+        let sight = self.view.view(&self.sky).sight(Vec2::from(self.size.map(|side| side as f32)));
+        let levels = match sight.filter(|_| self.frames.is_none()) {
+            Some(sight) => SkyLevels::of_part(&sky, sight),
             None => SkyLevels::new(&sky),
         };
         Ok((levels, report.files))

@@ -1,7 +1,9 @@
 //! A bake on the GPU.
 
 use super::upload;
+use crate::Named;
 use crate::bake::{Maps, brdf_table};
+use crate::cube::Face;
 use crate::picture::Format;
 use crate::sky::Sky;
 
@@ -22,7 +24,7 @@ impl LightingTextures {
         let cube = |label, sky: &Sky| {
             let half = sky.stored_as(Format::RgbaHalf);
             let view = upload::create_cube(device, label, half.levels());
-            upload::write_cube(queue, &view, half.levels());
+            upload::write_cube(queue, &view, half.levels(), Face::ALL);
             view
         };
         let table = brdf_table();

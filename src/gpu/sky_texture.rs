@@ -43,7 +43,7 @@ impl SkyTexture {
                 (levels[0].size() <= limit)
                     .then(|| upload::create_cube(&self.device, "sky cube", levels))
             });
-            upload::write_cube(&self.queue, &view, levels);
+            upload::write_cube(&self.queue, &view, levels, &self.levels.filled_faces());
             view
         })
     }
@@ -65,7 +65,7 @@ impl SkyTexture {
                     layout,
                 ))
             });
-            layout.write(&self.queue, &view, levels);
+            layout.write(&self.queue, &view, levels, &self.levels.filled_faces());
             (view, layout)
         })
     }

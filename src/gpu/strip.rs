@@ -13,7 +13,7 @@
 //! ```
 
 use super::upload;
-use crate::Named;
+
 use crate::cube::Face;
 use crate::picture::Picture;
 use crate::sky::Cubemap;
@@ -61,10 +61,16 @@ impl StripLayout {
         [left + face as usize / rows * pitch, top + face as usize % rows * pitch]
     }
 
-    pub(super) fn write(&self, queue: &wgpu::Queue, view: &wgpu::TextureView, levels: &[Cubemap]) {
+    pub(super) fn write(
+        &self,
+        queue: &wgpu::Queue,
+        view: &wgpu::TextureView,
+        levels: &[Cubemap],
+        faces: &[Face],
+    ) {
         for (level, cube) in levels.iter().enumerate() {
             let (size, padded) = (cube.size(), cube.size() + 2);
-            for &face in Face::ALL {
+            for &face in faces {
                 let [left, top] = self.origin(level, face);
                 upload::write(queue, view, 0, [left + 1, top + 1, 0], &cube[face]);
                 for [x, y, width, height] in [
@@ -92,6 +98,7 @@ impl StripLayout {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::Named;
 
     #[test]
     fn a_strip_of_four_texel_faces_has_three_levels() {

@@ -1,5 +1,8 @@
 //! Pictures to textures.
 
+use rayon::prelude::*;
+
+use crate::cube::Face;
 use crate::picture::{Format, Picture};
 use crate::sky::Cubemap;
 
@@ -84,10 +87,15 @@ pub(super) fn create_cube(
     create(device, label, [levels[0].size(), levels[0].size(), 6], levels.len(), levels[0].format())
 }
 
-pub(super) fn write_cube(queue: &wgpu::Queue, view: &wgpu::TextureView, levels: &[Cubemap]) {
+pub(super) fn write_cube(
+    queue: &wgpu::Queue,
+    view: &wgpu::TextureView,
+    levels: &[Cubemap],
+    faces: &[Face],
+) {
     for (level, cube) in levels.iter().enumerate() {
-        for (layer, face) in cube.faces().iter().enumerate() {
-            write(queue, view, level, [0, 0, layer], face);
-        }
+        faces
+            .par_iter()
+            .for_each(|&face| write(queue, view, level, [0, 0, face as usize], &cube[face]));
     }
 }

@@ -1,8 +1,9 @@
 //! The skies that are built into the binary.
 
-use glam::{DVec2, Vec3, Vec4};
+use glam::{DVec2, Vec3};
 
 use super::{FileFormat, Loaded, Origin, Report, formats};
+use crate::color::linear_from_srgb;
 use crate::cube::CUBE_FROM_WORLD;
 use crate::named::named_enum;
 use crate::picture::{Format, Picture, Rgb9e5, Texel};
@@ -73,9 +74,12 @@ impl Builtin {
 
 /// Undoes the curve that `examples/make_sky.rs` squeezed radiance from 0 to 16 through.
 fn expanded(face: &Picture) -> Picture {
+    let radiance: [f32; 256] = std::array::from_fn(|level| {
+        let squeezed = linear_from_srgb(level as f32 / 255.0);
+        squeezed / (1.0 - squeezed * (15.0 / 16.0))
+    });
     face.repacked(Format::Rgb9e5, |texel: [u8; 3]| {
-        let squeezed = texel.load();
-        Rgb9e5::store(squeezed / (Vec4::ONE - squeezed * (15.0 / 16.0)))
+        Rgb9e5::store(Vec3::from(texel.map(|level| radiance[usize::from(level)])).extend(0.0))
     })
 }
 

@@ -186,22 +186,33 @@ static DECODE_8: [[Vec4; 256]; 4] = {
     tables
 };
 
-const ENCODE_STEPS: usize = 4095;
+/// Light below this is level 0.
+const DARKEST: f32 = 1.0 / 8192.0;
+/// The mantissa bits that the encoding table ignores.
+const DROPPED_BITS: u32 = 13;
+const ENCODE_STEPS: usize = ((1f32.to_bits() - DARKEST.to_bits()) >> DROPPED_BITS) as usize;
 
-/// Indexed by the square root of light, which is nearly sRGB: the error stays under 0.06 levels.
-static ENCODE_8: [u8; ENCODE_STEPS + 1] = {
-    let mut table = [0; ENCODE_STEPS + 1];
-    let (mut step, mut level) = (0, 0u8);
+/// Indexed by a float's exponent and ten bits of its mantissa: the error stays under 0.06 levels.
+/// Its length is a power of two, so that a mask stands in for the bounds check.
+static ENCODE_8: [u8; 1 << 14] = {
+    let mut table = [0; 1 << 14];
+    let (mut step, mut level, mut next_level_from) = (0, 0u8, decode_level(0.5));
     while step <= ENCODE_STEPS {
-        let root = step as f64 / ENCODE_STEPS as f64;
-        if root * root >= decode_level(level as f64 + 0.5) {
+        let middle = DARKEST.to_bits() + ((2 * step as u32 + 1) << (DROPPED_BITS - 1));
+        if f32::from_bits(middle) as f64 >= next_level_from {
             level += 1;
+            next_level_from = decode_level(level as f64 + 0.5);
         }
-        table[step] = level;
+        table[encode_index(middle)] = level;
         step += 1;
     }
     table
 };
+
+#[inline(always)]
+const fn encode_index(bits: u32) -> usize {
+    (bits >> DROPPED_BITS) as usize % (1 << 14)
+}
 
 impl Texel for [u8; 3] {
     const HAS_ALPHA: bool = false;
@@ -214,8 +225,8 @@ impl Texel for [u8; 3] {
 
     #[inline(always)]
     fn store(color: Vec4) -> Self {
-        let [r, g, b, _] = rounded(color.clamp(Vec4::ZERO, Vec4::ONE).sqrt() * ENCODE_STEPS as f32);
-        [r, g, b].map(|step| ENCODE_8[step as usize & ENCODE_STEPS])
+        let [r, g, b, _] = color.clamp(Vec4::splat(DARKEST), Vec4::ONE).to_array();
+        [r, g, b].map(|light| ENCODE_8[encode_index(light.to_bits())])
     }
 }
 

@@ -126,10 +126,18 @@ impl Cubemap {
     }
 
     /// Extends a chain of levels down to one texel, face by face and in linear light.
-    pub(crate) fn complete_chain(levels: &[Self]) -> Vec<Self> {
+    /// Faces that are not filled stay black.
+    pub(crate) fn complete_chain(levels: &[Self], is_filled: [bool; 6]) -> Vec<Self> {
         let halved = |level: &Self| {
             let size = level.size() / 2;
-            (size > 0).then(|| level.map(|face| face.resized(size, size)))
+            let face = |face: Face| {
+                if is_filled[face as usize] {
+                    level[face].resized(size, size)
+                } else {
+                    Picture::zeroed(size, size, level.format())
+                }
+            };
+            (size > 0).then(|| Self::build(face))
         };
         let smaller = std::iter::successors(levels.last().and_then(halved), halved);
         levels.iter().cloned().chain(smaller).collect()

@@ -228,7 +228,7 @@ impl Sky {
         let grid = Grid::new(projection, width);
         check_size(grid.width as u64, grid.height as u64, grid.pictures() as u64, format)?;
         let resampled =
-            |sky: &Self, grid| resample::resample(sky, grid, old_from_new, format, &|_, _| true);
+            |sky: &Self, grid| resample::resample(sky, grid, old_from_new, format, &|_, _, _| true);
         Ok(match (&self.0, projection) {
             // Stored levels may be prefiltered, so each is turned rather than rebuilt.
             (Storage::Cube(levels), _) if same_grid => {

@@ -25,10 +25,13 @@ impl Sky {
         let (width, height) = (picture.width(), picture.height());
         let [_, right, _, left] =
             Side::ALL.map(|side| Border::of_side(picture, [0, 0], [width, height], side, levels));
+        // A pole is one point, so no averaging along it quiets a rough ground or a stitcher's slip.
+        // Its texture is taken over a quarter of a degree, however finely that is sampled.
+        let ring = height.div_ceil(720);
         let pole = |row: &dyn Fn(usize) -> usize| {
             let from = |shift: usize| {
                 Border::read(width, |x, depth| {
-                    levels.of(picture, (x + shift) % width, row(depth.min(height - 1)))
+                    levels.of(picture, (x + shift) % width, row((depth * ring).min(height - 1)))
                 })
             };
             from(0).meet(&from(width / 2), false)

@@ -13,7 +13,7 @@ const RUNS: usize = 64;
 /// The most texels read for one run, so that the cost does not grow with the picture.
 const TEXELS_PER_RUN: usize = 8;
 /// Shorter edges than this join many things by chance.
-const SMALLEST_FACE: usize = 4;
+const SMALLEST_FACE: usize = 8;
 
 /// The outermost two lines of texels along one border, in 8-bit levels.
 #[derive(Clone, Debug)]

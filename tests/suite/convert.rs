@@ -135,7 +135,8 @@ fn engines_get_their_names_and_headings() {
             faces
         );
     }
-    scratch.run("convert in.png -o {face}.png --for threejs");
+    assert!(["unity", "quake"].iter().all(|folder| scratch.sky(folder).pictures() == faces));
+scratch.run("convert in.png -o {face}.png --for threejs");
     assert_eq!(
         [scratch.picture("nz.png"), scratch.picture("nx.png")],
         [faces[4].clone(), faces[0].clone()]
@@ -163,4 +164,14 @@ fn inputs_and_old_outputs_are_never_lost() {
             && scratch.read("old.jpg") == b"old"
             && !scratch.path("alias_px.png").exists()
     );
+}
+
+#[test]
+fn a_jpeg_of_many_bands_reads_whole_in_another_decoder() {
+    let (scratch, source) = (Scratch::new(), panorama(3402, Format::Rgb8, &waves));
+    scratch.save("in.tga", &source);
+    for quality in [90, 95] {
+        scratch.run(&format!("convert in.tga -o out.jpg --quality {quality}"));
+        assert!(worst(&scratch.picture("out.jpg"), &source) <= 8);
+    }
 }

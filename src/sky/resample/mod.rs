@@ -12,10 +12,10 @@ mod taps;
 use glam::{DMat3, DVec2, DVec3, Vec4};
 use patch::Patch;
 use rayon::prelude::*;
-use taps::{Filter, Kernel, Source};
+use taps::{Block, Filter, Kernel};
 
 use super::{Grid, Projection, Sky, TexelAt};
-use crate::picture::{Format, Picture, Texel, with_texel};
+use crate::picture::{Format, Picture, Texel};
 
 /// The most texels along a tile, and the most taps along a cell.
 const SPAN: usize = 32;
@@ -27,8 +27,8 @@ const HOT_SHARE: f32 = 5e-4;
 /// The spacing of taps round a hot texel. A tent sampled at spacing h sums to 1 within h² / 4.
 const HOT_TAP_SPACING: f64 = 0.125;
 
-/// Says whether any of a cone (its unit axis and half-angle) is needed. The rest stays black.
-pub(super) type Wanted<'a> = &'a (dyn Fn(DVec3, f64) -> bool + Sync);
+/// Says whether any of a cone in a picture (its index, unit axis and half-angle) is needed. The rest stays black.
+pub(super) type Wanted<'a> = &'a (dyn Fn(usize, DVec3, f64) -> bool + Sync);
 
 pub(super) fn resample(
     sky: &Sky,
@@ -44,6 +44,7 @@ pub(super) fn resample(
         && from.width.is_multiple_of(2 * to.width)
         && old_from_new.abs_diff_eq(DMat3::IDENTITY, 1e-9);
     let job = Job {
+        sky,
         from,
         to,
         old_from_new,
@@ -54,10 +55,7 @@ pub(super) fn resample(
             Filter::Plain
         },
     };
-    with_texel!(sky.format(), T => {
-        let source = Source::<T>::new(sky);
-        (0..to.pictures()).into_par_iter().map(|picture| job.picture(&source, picture, format, wanted)).collect()
-    })
+    (0..to.pictures()).into_par_iter().map(|picture| job.picture(picture, format, wanted)).collect()
 }
 
 struct HotTexel {
@@ -76,7 +74,8 @@ impl HotTexel {
     }
 }
 
-struct Job {
+struct Job<'a> {
+    sky: &'a Sky,
     from: Grid,
     to: Grid,
     old_from_new: DMat3,
@@ -123,6 +122,7 @@ struct Tile {
     /// Zero where a texel has one tap, and its sum needs no division.
     weights: [[f32; SPAN]; SPAN],
     is_weighted: bool,
+    block: Block,
 }
 
 impl Tile {
@@ -136,14 +136,8 @@ fn pair([x, y]: [usize; 2]) -> DVec2 {
     DVec2::new(x as f64, y as f64)
 }
 
-impl Job {
-    fn picture<T: Texel>(
-        &self,
-        source: &Source<T>,
-        picture: usize,
-        format: Format,
-        wanted: Wanted,
-    ) -> Picture {
+impl Job<'_> {
+    fn picture(&self, picture: usize, format: Format, wanted: Wanted) -> Picture {
         let Grid { width, height, .. } = self.to;
         // Small tiles on small pictures, so that one density of taps suits a whole tile.
         let span = (height / 8).clamp(1, SPAN);
@@ -152,12 +146,18 @@ impl Job {
         result.bytes_mut().par_chunks_mut(span * row_bytes).enumerate().for_each(
             |(band, bytes)| {
                 let (sums, weights) = ([[Vec4::ZERO; SPAN]; SPAN], [[0.0; SPAN]; SPAN]);
-                let mut tile =
-                    Tile { picture, origin: DVec2::ZERO, sums, weights, is_weighted: false };
+                let mut tile = Tile {
+                    picture,
+                    origin: DVec2::ZERO,
+                    sums,
+                    weights,
+                    is_weighted: false,
+                    block: Block::default(),
+                };
                 for left in (0..width).step_by(span) {
                     let size = [span.min(width - left), bytes.len() / row_bytes];
                     tile.origin = pair([left, band * span]);
-                    if self.fill_tile(source, &mut tile, size, wanted) {
+                    if self.fill_tile(&mut tile, size, wanted) {
                         for (colors, row) in tile.sums.iter().zip(bytes.chunks_exact_mut(row_bytes))
                         {
                             format.store(
@@ -197,16 +197,10 @@ impl Job {
     }
 
     /// Leaves the tile's colours in its sums, or returns false if it is not wanted.
-    fn fill_tile<T: Texel>(
-        &self,
-        source: &Source<T>,
-        tile: &mut Tile,
-        size: [usize; 2],
-        wanted: Wanted,
-    ) -> bool {
+    fn fill_tile(&self, tile: &mut Tile, size: [usize; 2], wanted: Wanted) -> bool {
         let centre = tile.origin + pair(size) / 2.0;
         let (axis, half_angle) = self.cone(tile.picture, centre, pair(size));
-        if !wanted(axis, half_angle) {
+        if !wanted(tile.picture, axis, half_angle) {
             return false;
         }
         let density = (self.footprint(tile.picture, centre) / TAP_SPACING)
@@ -216,12 +210,7 @@ impl Job {
         let count = [size[0] * density[0], size[1] * density[1]];
         let hot: Vec<&HotTexel> =
             self.hot.iter().filter(|hot| reaches(hot, axis, half_angle)).collect();
-        self.fill_cell(
-            source,
-            tile,
-            Cell { density, start: [0, 0], count, filter: self.filter },
-            &hot,
-        );
+        self.fill_cell(tile, Cell { density, start: [0, 0], count, filter: self.filter }, &hot);
 
         if std::mem::take(&mut tile.is_weighted) {
             for (sum, weight) in
@@ -232,24 +221,18 @@ impl Job {
                 }
             }
         }
-        if T::HAS_ALPHA {
+        if self.sky.format().has_alpha() {
             tile.sums[..size[1]]
                 .as_flattened_mut()
                 .iter_mut()
-                .for_each(|sum| *sum = T::unweighted(*sum));
+                .for_each(|sum| *sum = <[f32; 4]>::unweighted(*sum));
         }
         true
     }
 
-    fn fill_cell<T: Texel>(
-        &self,
-        source: &Source<T>,
-        tile: &mut Tile,
-        cell: Cell,
-        hot: &[&HotTexel],
-    ) {
+    fn fill_cell(&self, tile: &mut Tile, cell: Cell, hot: &[&HotTexel]) {
         let split = |tile: &mut Tile, hot| {
-            cell.halves().into_iter().for_each(|half| self.fill_cell(source, tile, half, hot))
+            cell.halves().into_iter().for_each(|half| self.fill_cell(tile, half, hot))
         };
         let longest = cell.count[0].max(cell.count[1]);
         if longest > SPAN {
@@ -274,7 +257,6 @@ impl Job {
                     (Filter::Plain, HOT_TAP_SPACING)
                 };
                 return self.fill_cell(
-                    source,
                     tile,
                     cell.refined(((spacing / closest).ceil() as usize).max(1), filter),
                     &[],
@@ -292,28 +274,35 @@ impl Job {
             && let Some(patch) = Patch::fit(cell.count, locate)
         {
             let kernel = Kernel::new(patch.tap_size(), cell.filter, &self.from);
-            self.add_rows(tile, &cell, |row, colors| {
-                source.sample_along(&patch, row, &kernel, colors)
+            tile.block.load(self.sky, patch.picture, patch.bounds(), &kernel);
+            self.add_rows(tile, &cell, |block, row, colors| {
+                block.sample_along(&patch, row, &kernel, colors)
             });
         } else if longest > 4 {
             split(tile, &[]);
         } else {
             let kernel = Kernel::new(patch::tap_size_at(middle, locate), cell.filter, &self.from);
-            self.add_rows(tile, &cell, |row, colors| {
+            self.add_rows(tile, &cell, |block, row, colors| {
                 for (column, color) in colors.iter_mut().enumerate() {
                     let (picture, position) = locate(pair([column, row]));
-                    *color = source.sample(picture, position, &kernel);
+                    block.load(self.sky, picture, [position; 2], &kernel);
+                    *color = block.sample(position, &kernel);
                 }
             });
         }
     }
 
     /// Has `sample` fill each row of a cell's taps, and adds them to their texels.
-    fn add_rows(&self, tile: &mut Tile, cell: &Cell, mut sample: impl FnMut(usize, &mut [Vec4])) {
+    fn add_rows(
+        &self,
+        tile: &mut Tile,
+        cell: &Cell,
+        mut sample: impl FnMut(&mut Block, usize, &mut [Vec4]),
+    ) {
         let Cell { density, start, count, .. } = *cell;
         if density == [1, 1] {
             return (0..count[1]).for_each(|row| {
-                sample(row, &mut tile.sums[start[1] + row][start[0]..][..count[0]])
+                sample(&mut tile.block, row, &mut tile.sums[start[1] + row][start[0]..][..count[0]])
             });
         }
         tile.is_weighted = true;
@@ -331,7 +320,7 @@ impl Job {
         }
         let mut colors = [Vec4::ZERO; SPAN];
         for row in 0..count[1] {
-            sample(row, &mut colors[..count[0]]);
+            sample(&mut tile.block, row, &mut colors[..count[0]]);
             let (y, row_weight) =
                 ((start[1] + row) / density[1], solid_angle(tile, middle.x, row as f64) as f32);
             let mut colors = colors.iter();

@@ -41,11 +41,22 @@ impl Patch {
         [0, 1, 2].map(|column| interpolate(self.nodes.map(|row| row[column]), share))
     }
 
-    /// A row's first position, its first step, and how much each step grows.
-    pub fn differences(&self, row: usize) -> [DVec2; 3] {
+    /// The constant, linear and quadratic terms of a row's positions, by tap.
+    pub fn row_terms(&self, row: usize) -> [DVec2; 3] {
         let [start, linear, quadratic] = coefficients(self.row_nodes(row as f64 / self.last.y));
-        let (linear, quadratic) = (linear / self.last.x, quadratic / (self.last.x * self.last.x));
-        [start, linear + quadratic, 2.0 * quadratic]
+        [start, linear / self.last.x, quadratic / (self.last.x * self.last.x)]
+    }
+
+    /// The least and greatest position. A Bézier patch lies within its control points.
+    pub fn bounds(&self) -> [DVec2; 2] {
+        let controls =
+            |[start, middle, end]: [DVec2; 3]| [start, 2.0 * middle - start.midpoint(end), end];
+        let rows = self.nodes.map(controls);
+        let points = [0, 1, 2].map(|column| controls(rows.map(|row| row[column])));
+        points
+            .as_flattened()
+            .iter()
+            .fold([points[0][0]; 2], |[least, most], &point| [least.min(point), most.max(point)])
     }
 
     /// The extent of one tap in the source.

@@ -2,14 +2,13 @@
 
 use glam::{DVec2, I64Vec2, Vec2, Vec4};
 
+use super::SPAN;
 use super::patch::Patch;
-use crate::picture::Texel;
+use crate::picture::{Picture, Texel, with_texel};
 use crate::sky::{Grid, Projection, Sky};
 
 /// Up to this extent a box of one texel, which is bilinear filtering, leaves no gap between taps.
 const BILINEAR_UP_TO: f64 = 1.3;
-/// Positions step along a row in fixed point, with 32 bits of fraction.
-const ONE: f64 = (1u64 << 32) as f64;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Filter {
@@ -27,7 +26,10 @@ pub(super) enum Filter {
 pub(super) struct Kernel {
     /// The box, in source texels.
     size: Vec2,
-    soften: bool,
+    /// 1 for a soft filter, and otherwise 0.
+    softness: f32,
+    /// What makes the weights sum to 1.
+    scale: Vec2,
     /// From the tap's position back to where its support starts.
     lead: DVec2,
     /// How many texels it can touch, across and down.
@@ -48,133 +50,185 @@ impl Kernel {
         // Two by two texels are taken to be bilinear.
         let texels =
             support.to_array().map(|side| side.ceil() as usize + 1 + usize::from(side < 1.0));
-        Self { size: size.as_vec2(), soften, lead: support / 2.0, texels }
+        let (size, softness) = (size.as_vec2(), f32::from(soften));
+        Self {
+            size,
+            softness,
+            scale: (size * (1.0 + softness)).recip(),
+            lead: support / 2.0,
+            texels,
+        }
     }
 
     /// The weights of the four texels from `first` on, when the support starts `offset` into texel 0.
     #[inline(always)]
-    fn weights(&self, size: f32, offset: f32, first: usize) -> Vec4 {
+    fn weights(&self, axis: usize, offset: f32, first: usize) -> Vec4 {
         let starts = Vec4::new(0.0, 1.0, 2.0, 3.0) + (first as f32 - offset);
-        let covered = |shift: f32| (starts + shift).clamp(Vec4::ZERO, Vec4::splat(size));
-        if self.soften {
-            (covered(1.0) - covered(-1.0)) * (0.5 / size)
-        } else {
-            (covered(1.0) - covered(0.0)) * (1.0 / size)
+        let covered = |shift: f32| (starts + shift).clamp(Vec4::ZERO, Vec4::splat(self.size[axis]));
+        (covered(1.0) - covered(-self.softness)) * self.scale[axis]
+    }
+}
+
+/// A rectangle of the source, decoded once for all the taps that fall in it.
+#[derive(Default)]
+pub(super) struct Block {
+    origin: I64Vec2,
+    width: usize,
+    /// Linear light, weighted by alpha. There may be more than the rectangle needs.
+    colors: Vec<Vec4>,
+}
+
+impl Block {
+    /// Decodes all that `kernel` touches at positions from `least` to `most`, across any border.
+    pub fn load(&mut self, sky: &Sky, picture: usize, [least, most]: [DVec2; 2], kernel: &Kernel) {
+        // The slack allows for rounding in single precision.
+        self.origin = (least - kernel.lead - 0.01).floor().as_i64vec2();
+        let last_start = (most - kernel.lead + 0.01).floor().as_i64vec2() - self.origin;
+        let [width, height] = [0, 1].map(|axis| last_start[axis] as usize + kernel.texels[axis]);
+        self.width = width;
+        prefetch(&sky.pictures()[picture], self.origin, [width, height]);
+        self.colors.resize(self.colors.len().max(width * height), Vec4::ZERO);
+        let rows = self.colors.chunks_exact_mut(width).take(height).zip(self.origin.y..);
+        with_texel!(sky.format(), T => rows.for_each(|(colors, y)| load_row::<T>(sky, picture, self.origin.x, y, colors)));
+    }
+
+    pub fn sample(&self, position: DVec2, kernel: &Kernel) -> Vec4 {
+        let start = position - kernel.lead - self.origin.as_dvec2();
+        let first = start.floor();
+        self.filter(
+            first.y as usize * self.width + first.x as usize,
+            (start - first).as_vec2(),
+            kernel,
+            kernel.texels,
+        )
+    }
+
+    /// Samples one row of a patch.
+    pub fn sample_along(&self, patch: &Patch, row: usize, kernel: &Kernel, colors: &mut [Vec4]) {
+        let [start, linear, quadratic] = patch.row_terms(row);
+        let terms = [start - kernel.lead - self.origin.as_dvec2(), linear, quadratic]
+            .map(|term| term.as_vec2());
+        let (columns, across) = &steps(terms.map(|term| term.x));
+        let (rows, down) = &steps(terms.map(|term| term.y));
+        let places = (0..SPAN).map(|tap| {
+            (
+                rows[tap] as usize * self.width + columns[tap] as usize,
+                Vec2::new(across[tap], down[tap]),
+            )
+        });
+        let taps = colors.iter_mut().zip(places);
+        // The common supports get loops of a known length.
+        match kernel.texels {
+            [2, 2] => self.fill(taps, kernel, [2, 2]),
+            [3, 2] => self.fill(taps, kernel, [3, 2]),
+            [4, 2] => self.fill(taps, kernel, [4, 2]),
+            [3, 3] => self.fill(taps, kernel, [3, 3]),
+            [4, 3] => self.fill(taps, kernel, [4, 3]),
+            [4, 4] => self.fill(taps, kernel, [4, 4]),
+            texels => self.fill(taps, kernel, texels),
         }
     }
 
-    /// Filters with a support of `columns` by `rows` texels, which `texel` reads.
+    #[inline(always)]
+    fn fill<'a>(
+        &self,
+        taps: impl Iterator<Item = (&'a mut Vec4, (usize, Vec2))>,
+        kernel: &Kernel,
+        support: [usize; 2],
+    ) {
+        for (color, (first, offset)) in taps {
+            *color = self.filter(first, offset, kernel, support);
+        }
+    }
+
+    /// Filters `columns` by `rows` texels from `first`, with the support starting `offset` into it.
     #[inline(always)]
     fn filter(
         &self,
+        first: usize,
         offset: Vec2,
+        kernel: &Kernel,
         [columns, rows]: [usize; 2],
-        texel: impl Fn(usize, usize) -> Vec4,
     ) -> Vec4 {
+        let row = |y: usize| &self.colors[first + y * self.width..][..columns];
         if [columns, rows] == [2, 2] {
             let blend = |a: Vec4, b: Vec4, share: f32| a + (b - a) * share;
             return blend(
-                blend(texel(0, 0), texel(1, 0), offset.x),
-                blend(texel(0, 1), texel(1, 1), offset.x),
+                blend(row(0)[0], row(0)[1], offset.x),
+                blend(row(1)[0], row(1)[1], offset.x),
                 offset.y,
             );
         }
         let mut sum = Vec4::ZERO;
-        for top in (0..rows).step_by(4) {
-            let down = self.weights(self.size.y, offset.y, top).to_array();
-            for left in (0..columns).step_by(4) {
-                let across = self.weights(self.size.x, offset.x, left).to_array();
-                for (y, &row_weight) in (top..rows).zip(&down) {
-                    let row = (left..columns).zip(&across).map(|(x, &weight)| texel(x, y) * weight);
-                    sum += row.reduce(|a, b| a + b).unwrap_or_default() * row_weight;
+        let mut left = 0;
+        while left < columns {
+            let (across, count) =
+                (kernel.weights(0, offset.x, left).to_array(), (columns - left).min(4));
+            let down = [
+                kernel.weights(1, offset.y, 0),
+                if rows > 4 { kernel.weights(1, offset.y, 4) } else { Vec4::ZERO },
+            ];
+            for y in 0..rows {
+                let texels = &row(y)[left..][..count];
+                let mut line = texels[0] * across[0];
+                for x in 1..count {
+                    line += texels[x] * across[x];
                 }
+                sum += line * down[y / 4][y % 4];
             }
+            left += 4;
         }
         sum
     }
 }
 
-pub(super) struct Source<'a, T> {
-    grid: Grid,
-    pictures: Vec<&'a [T]>,
-}
-
-impl<'a, T: Texel> Source<'a, T> {
-    pub fn new(sky: &'a Sky) -> Self {
-        Self {
-            grid: sky.grid(),
-            pictures: sky.pictures().iter().map(|picture| picture.texels()).collect(),
-        }
-    }
-
-    pub fn sample(&self, picture: usize, position: DVec2, kernel: &Kernel) -> Vec4 {
-        self.sample_across_borders(picture, fixed(position - kernel.lead), kernel)
-    }
-
-    /// Samples one row of a patch.
-    pub fn sample_along(&self, patch: &Patch, row: usize, kernel: &Kernel, colors: &mut [Vec4]) {
-        // The common supports get loops of a known length.
-        match kernel.texels {
-            [2, 2] => self.walk(patch, row, kernel, [2, 2], colors),
-            [3, 2] => self.walk(patch, row, kernel, [3, 2], colors),
-            [4, 2] => self.walk(patch, row, kernel, [4, 2], colors),
-            [3, 3] => self.walk(patch, row, kernel, [3, 3], colors),
-            [4, 4] => self.walk(patch, row, kernel, [4, 4], colors),
-            texels => self.walk(patch, row, kernel, texels, colors),
-        }
-    }
-
-    #[inline(always)]
-    fn walk(
-        &self,
-        patch: &Patch,
-        row: usize,
-        kernel: &Kernel,
-        support: [usize; 2],
-        colors: &mut [Vec4],
-    ) {
-        let [start, step, growth] = patch.differences(row);
-        let (mut corner, mut step, growth) =
-            (fixed(start - kernel.lead), fixed(step), fixed(growth));
-        let (texels, width) = (self.pictures[patch.picture], self.grid.width);
-        let ends = [
-            (width + 1).saturating_sub(support[0]),
-            (self.grid.height + 1).saturating_sub(support[1]),
-        ];
-        for color in colors {
-            // A negative position becomes a huge one, so one comparison checks both borders.
-            let [x, y] = (corner >> 32i32).to_array().map(|value| value as usize);
-            *color = if x < ends[0] && y < ends[1] {
-                let first = y * width + x;
-                let texel =
-                    |column, row: usize| texels[first + row * width..][..support[0]][column];
-                kernel.filter(fraction(corner), support, |column, row| {
-                    T::load_weighted(texel(column, row))
-                })
-            } else {
-                self.sample_across_borders(patch.picture, corner, kernel)
-            };
-            corner += step;
-            step += growth;
-        }
-    }
-
-    #[inline(never)]
-    fn sample_across_borders(&self, picture: usize, corner: I64Vec2, kernel: &Kernel) -> Vec4 {
-        let first = corner >> 32i32;
-        kernel.filter(fraction(corner), kernel.texels, |column, row| {
-            let at = self.grid.wrap(picture, first.x + column as i64, first.y + row as i64);
-            self.pictures[at.picture][at.y * self.grid.width + at.x].load_weighted()
-        })
-    }
-}
-
+/// The whole and fractional parts of a parabola at each tap, in a form that vectorises.
 #[inline(always)]
-fn fixed(position: DVec2) -> I64Vec2 {
-    (position * ONE).as_i64vec2()
+fn steps([constant, linear, quadratic]: [f32; 3]) -> ([u32; SPAN], [f32; SPAN]) {
+    // Adding this leaves the nearest integer in the low bits of the mantissa.
+    const ROUNDER: f32 = 12_582_912.0;
+    let (mut whole, mut fraction) = ([0; SPAN], [0.0; SPAN]);
+    for tap in 0..SPAN {
+        let position = constant + (linear + quadratic * tap as f32) * tap as f32;
+        let rounded = (position - 0.5) + ROUNDER;
+        (whole[tap], fraction[tap]) =
+            (rounded.to_bits() & 0x3f_ffff, position - (rounded - ROUNDER));
+    }
+    (whole, fraction)
 }
 
-#[inline(always)]
-fn fraction(position: I64Vec2) -> Vec2 {
-    Vec2::new(position.x as u32 as f32, position.y as u32 as f32) * (1.0 / ONE) as f32
+/// Reads a byte of each cache line of a rectangle. Its short rows lie far apart, so decoding them
+/// in turn would wait for memory at each one, where these reads all wait together.
+fn prefetch(picture: &Picture, origin: I64Vec2, [width, height]: [usize; 2]) {
+    let ([left, top], texel) = (
+        origin.max(I64Vec2::ZERO).to_array().map(|start| start as usize),
+        picture.format().bytes(),
+    );
+    let (bytes, row_bytes) = (picture.bytes(), picture.row_bytes());
+    let mut sum = 0;
+    for y in top..top + height {
+        let start = (y * row_bytes + left * texel) & !63;
+        for line in 0..(width * texel).div_ceil(64) + 1 {
+            sum ^= bytes.get(start + 64 * line).unwrap_or(&0);
+        }
+    }
+    std::hint::black_box(sum);
+}
+
+fn load_row<T: Texel>(sky: &Sky, picture: usize, left: i64, y: i64, colors: &mut [Vec4]) {
+    let (grid, pictures) = (sky.grid(), sky.pictures());
+    let is_inside = left >= 0
+        && left as usize + colors.len() <= grid.width
+        && (0..grid.height as i64).contains(&y);
+    if is_inside {
+        let texels = &pictures[picture].texels::<T>()[y as usize * grid.width + left as usize..];
+        return colors
+            .iter_mut()
+            .zip(texels)
+            .for_each(|(color, texel)| *color = texel.load_weighted());
+    }
+    for (color, x) in colors.iter_mut().zip(left..) {
+        let at = grid.wrap(picture, x, y);
+        *color = pictures[at.picture].texels::<T>()[at.y * grid.width + at.x].load_weighted();
+    }
 }
