@@ -1,0 +1,45 @@
+# List the recipes
+default:
+    @just --list --unsorted
+
+# Open the window, or run any command: just run info sky.hdr
+[positional-arguments]
+run *arguments:
+    scripts/run "$@"
+
+# The quick tests
+test:
+    scripts/test
+
+# The quick tests, then the huge inputs and long sweeps
+test-all: test
+    scripts/test-slow
+
+# rustfmt, clippy and rustdoc, with clippy again for another system
+lint target="aarch64-apple-darwin":
+    scripts/lint {{ target }}
+
+# Draw the snapshot references again. Look at each one that changes
+snapshots:
+    WELKIN_UPDATE_SNAPSHOTS=1 scripts/test --test suite snapshots
+
+# Time everything beside the peers, or only some groups: just bench converting library
+bench *groups:
+    scripts/bench {{ groups }}
+
+# Make the built-in skies again. The landscape needs a real GPU
+assets:
+    cargo run --release --example make_labelled_sky
+    cargo run --release --example make_sky
+
+# Compare `convert --for threejs` with the real three.js in headless Chromium
+prove-threejs:
+    scripts/prove-threejs
+
+# Install from the packaged crate and from git, and build a program against the library
+check-package:
+    scripts/check-package
+
+# Make target/welkin.app, on a Mac
+bundle:
+    scripts/bundle
