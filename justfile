@@ -1,6 +1,6 @@
 # List the recipes
 default:
-    @just --list --unsorted
+    @{{ just_executable() }} --list --unsorted
 
 # Open the window, or run any command: just run info sky.hdr
 [positional-arguments]

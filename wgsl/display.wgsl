@@ -11,8 +11,8 @@ struct Display {
     gain: f32,
     // The brightest value that the target shows, where 1 is ordinary white.
     headroom: f32,
-    pad0: f32,
-    pad1: f32,
+    gain_over_headroom: f32,
+    pad: f32,
 }
 
 fn luminance(color: vec3f) -> f32 {
@@ -21,9 +21,10 @@ fn luminance(color: vec3f) -> f32 {
 
 fn neutral(color: vec3f) -> vec3f {
     let peak = max(max(color.r, color.g), max(color.b, 0.5));
-    let shown = 1.0 - 0.25 / peak;
+    let inverse = 1.0 / peak;
+    let shown = 1.0 - 0.25 * inverse;
     let saturation = 1.0 / (1.0 + 0.15 * (peak - shown));
-    return mix(vec3f(shown), color * (shown / peak), saturation);
+    return color * (shown * inverse * saturation) + shown * (1.0 - saturation);
 }
 
 fn encode(color: vec3f) -> vec4f {
@@ -35,10 +36,10 @@ fn encode(color: vec3f) -> vec4f {
 }
 
 fn tone_map(light: vec3f, display: Display) -> vec3f {
-    let exposed = min(light * display.gain, vec3f(HALF_MAX));
     if CURVE == 0u {
-        return neutral(exposed / display.headroom) * display.headroom;
+        return neutral(light * display.gain_over_headroom) * display.headroom;
     }
+    let exposed = min(light * display.gain, vec3f(HALF_MAX));
     if CURVE == 1u {
         let power = exposed * sqrt(exposed);
         return power / (power / display.headroom + 0.3479);

@@ -8,6 +8,7 @@
 @group(1) @binding(4) var specular_cube: texture_cube<f32>;
 @group(1) @binding(5) var diffuse_cube: texture_cube<f32>;
 @group(1) @binding(6) var brdf_table: texture_2d<f32>;
+@group(1) @binding(7) var ground_occlusion: texture_2d<f32>;
 
 const SHADOW_MAP_SIZE = 1024.0;
 
@@ -20,26 +21,31 @@ fn diffuse_light(normal: vec3f) -> vec3f {
     return textureSampleLevel(diffuse_cube, smooth_sampler, to_cube(normal), 0.0).rgb;
 }
 
-// The share of its usual light that the ground gets, when it sees this much of the sky and the sun.
-fn ground_light(sky_seen: f32, sun_seen: f32) -> vec3f {
-    let from_sky = diffuse_light(vec3f(0.0, 1.0, 0.0)) + 1e-9;
-    let from_sun = stage.sun_irradiance * saturate(stage.sun_direction.y) / PI;
-    return (from_sky * sky_seen + from_sun * sun_seen) / (from_sky + from_sun);
+fn to_shadow_map(position: vec3f) -> vec3f {
+    return (stage.shadow_from_world * vec4f(position, 1.0)).xyz;
+}
+
+fn shadow_tap(clip: vec3f, offset: vec2f) -> f32 {
+    let uv = clip.xy * vec2f(0.5, -0.5) + 0.5 + offset / SHADOW_MAP_SIZE;
+    return textureSampleCompareLevel(shadow_map, shadow_sampler, uv, min(clip.z, 0.999));
 }
 
 // The share of the sun that a point sees. The map is fixed to the world and the taps to the map,
 // so the shadow does not shimmer when the camera moves.
-fn sun_visibility(position: vec3f) -> f32 {
-    let clip = stage.shadow_from_world * vec4f(position, 1.0);
-    let uv = clip.xy * vec2f(0.5, -0.5) + 0.5;
-    // A loop that does not run costs nothing, even on drivers that take both sides of a branch.
-    let taps = select(0, 16, all(abs(clip.xy) < vec2f(1.0)) && stage.shadow_texel > 0.0);
-    var hidden = 0.0;
+fn sun_visibility(clip: vec3f) -> f32 {
+    var corners = 1.0;
+    if max(abs(clip.x), abs(clip.y)) < 1.0 && stage.shadow_texel > 0.0 {
+        let top = shadow_tap(clip, vec2f(-1.5, -1.5)) + shadow_tap(clip, vec2f(1.5, -1.5));
+        corners = (top + shadow_tap(clip, vec2f(-1.5, 1.5)) + shadow_tap(clip, vec2f(1.5, 1.5))) / 4.0;
+    }
+    // Only a penumbra, where the corners disagree, needs the whole filter. A loop that does not run
+    // costs nothing, even on drivers that take both sides of a branch.
+    let taps = select(0, 16, corners > 0.0 && corners < 1.0);
+    var seen = select(0.0, corners, taps == 0);
     for (var tap = 0; tap < taps; tap++) {
         let offset = vec2f(f32(tap & 3), f32(tap >> 2u)) - 1.5;
         let tent = (2.5 - abs(offset)) / 6.0;
-        let lit = textureSampleCompareLevel(shadow_map, shadow_sampler, uv + offset / SHADOW_MAP_SIZE, min(clip.z, 0.999));
-        hidden += (1.0 - lit) * tent.x * tent.y;
+        seen += shadow_tap(clip, offset) * tent.x * tent.y;
     }
-    return saturate(1.0 - hidden);
+    return seen;
 }

@@ -39,8 +39,8 @@ fn reflected_shadow(position: vec3f, direction: vec3f, roughness: f32) -> vec3f 
     let sharpness = saturate(1.0 - 3.0 * roughness) * f32(direction.y < -1e-3 && height > 0.0);
     let landing = position + direction * height / max(-direction.y, 1e-3);
     // A ray that does not count is sent off the shadow map, where the lookup costs nothing.
-    let sun_seen = sun_visibility(select(vec3f(1e6, -2e6, 3e6), landing, sharpness > 0.0));
-    return mix(vec3f(1.0), ground_light(1.0, sun_seen), sharpness);
+    let sun_seen = sun_visibility(select(vec3f(2.0), to_shadow_map(landing), sharpness > 0.0));
+    return 1.0 - stage.ground_sun_share * ((1.0 - sun_seen) * sharpness);
 }
 
 // GGX with height-correlated masking, times the cosine, without Fresnel.
@@ -99,7 +99,7 @@ fn fragment_main(in: Fragment) -> @location(0) vec4f {
     let fresnel = f0 + (1.0 - f0) * pow(max(1.0 - dot(view, half_vector), 1e-6), 5.0);
     let sunlit = fresnel * sun_highlight(normal, view, half_vector, roughness) + response.even * saturate(dot(normal, stage.sun_direction)) / PI;
     // Looking the shadow up a little off the surface keeps it from shadowing itself.
-    light += sunlit * stage.sun_irradiance * sun_visibility(in.position + normal * 3.5 * stage.shadow_texel);
+    light += sunlit * stage.sun_irradiance * sun_visibility(to_shadow_map(in.position + normal * 3.5 * stage.shadow_texel));
 
     let glow = in.metal_and_selected.y * (0.12 + 0.88 * smoothstep(0.45, 0.75, 1.0 - n_dot_v));
     return encode(mix(tone_map(max(light, vec3f(0.0)), stage.display), vec3f(1.0, 0.42, 0.02), glow));

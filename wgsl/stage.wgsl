@@ -19,9 +19,11 @@ struct Stage {
     shadow_texel: f32,
     // Above everything, if there is no ground.
     ground_y: f32,
-    occluder_count: u32,
-    // The centres and radii of spheres that stand in for the objects.
-    occluders: array<vec4f, 16>,
+    // The square of the ground that the occlusion map covers.
+    occlusion_half_size: f32,
+    // The share of the ground's light that comes from the sun.
+    ground_sun_share: vec3f,
+    pad: f32,
 }
 
 @group(0) @binding(0) var<uniform> stage: Stage;

@@ -6,18 +6,19 @@
 struct Fragment {
     @builtin(position) clip: vec4f,
     @location(0) position: vec3f,
-    // From 0 to 1 across one face.
-    @location(1) face_uv: vec2f,
-    // The face's column and row in the strip.
-    @location(2) @interpolate(flat, either) cell: vec2f,
+    // In full-size texels from the face's top left.
+    @location(1) texel: vec2f,
+    // The face's column and row in the strip, and then the texture coordinates of its top left.
+    @location(2) @interpolate(flat, either) cell_and_corner: vec4f,
 }
 
 @vertex
 fn vertex_main(vertex: SkyVertex) -> Fragment {
     let rows = 6.0 / sky.columns;
     let column = floor((vertex.face + 0.5) / rows);
-    let face_uv = vec2f(vertex.uv.x, vertex.uv.y * 6.0 - vertex.face);
-    return Fragment(place(vertex), vertex.position, face_uv, vec2f(column, vertex.face - column * rows));
+    let cell = vec2f(column, vertex.face - column * rows);
+    let texel = vec2f(vertex.uv.x, vertex.uv.y * 6.0 - vertex.face) * sky.face_size;
+    return Fragment(place(vertex), vertex.position, texel, vec4f(cell, uv_at(0.0, cell, vec2f(0.0))));
 }
 
 // The edge of a face at a level. Writing the exponent bits gives an exact power of two.
@@ -31,26 +32,34 @@ fn origin(level: f32) -> vec2f {
     return select(vec2f(sky.columns * (sky.face_size + 2.0), top), vec2f(0.0), level == 0.0);
 }
 
-fn sample_level(level: f32, cell: vec2f, face_uv: vec2f) -> vec3f {
+fn uv_at(level: f32, cell: vec2f, texel: vec2f) -> vec2f {
     let size = size_at(level);
-    let texel = origin(level) + cell * (size + 2.0) + 1.0 + face_uv * size;
-    return textureSampleLevel(strip, sky_sampler, texel * sky.strip_texel, 0.0).rgb;
+    return (origin(level) + cell * (size + 2.0) + 1.0 + texel * (size / sky.face_size)) * sky.strip_texel;
 }
 
 @fragment
 fn fragment_main(in: Fragment) -> @location(0) vec4f {
-    // The level that hardware would choose: by the longer side of the pixel's footprint.
-    let across = dpdx(in.face_uv) * sky.face_size;
-    let down = dpdy(in.face_uv) * sky.face_size;
-    let footprint = max(max(dot(across, across), dot(down, down)), 1.0);
-    let lod = clamp(0.5 * log2(footprint), sky.first_level, sky.last_level);
+    // The level that hardware would choose goes by the longer side of the pixel's footprint.
+    let across = dpdx(in.texel);
+    let down = dpdy(in.texel);
+    let footprint = max(dot(across, across), dot(down, down));
 
     // A pixel on an edge can lie a little outside its triangle.
-    let face_uv = saturate(in.face_uv);
-    let level = floor(lod);
-    var light = sample_level(level, in.cell, face_uv);
-    if lod > level {
-        light = mix(light, sample_level(level + 1.0, in.cell, face_uv), lod - level);
+    let texel = clamp(in.texel, vec2f(0.0), vec2f(sky.face_size));
+    var uv = in.cell_and_corner.zw + texel * sky.strip_texel;
+    var level = 0.0;
+    var blend = 0.0;
+    // A magnified sky, which is the usual case on a large screen, skips all the work on levels.
+    if footprint > 1.0 || sky.first_level > 0.0 {
+        let lod = clamp(0.5 * log2(max(footprint, 1.0)), sky.first_level, sky.last_level);
+        level = floor(lod);
+        blend = lod - level;
+        uv = uv_at(level, in.cell_and_corner.xy, texel);
+    }
+    var light = textureSampleLevel(strip, sky_sampler, uv, 0.0).rgb;
+    if blend > 0.0 {
+        let smaller = textureSampleLevel(strip, sky_sampler, uv_at(level + 1.0, in.cell_and_corner.xy, texel), 0.0);
+        light = mix(light, smaller.rgb, blend);
     }
     return paint(light, in.position, in.clip.xy);
 }

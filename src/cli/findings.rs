@@ -36,7 +36,7 @@ impl Examination {
     pub fn of(source: &SkyArgs) -> Result<Self, LoadError> {
         let mut as_stored = source.clone();
         as_stored.options.as_is = true;
-        let loaded = match as_stored.load() {
+        let mut loaded = match as_stored.load() {
             Ok(loaded) => loaded,
             Err(error) => {
                 let Some(finding) = shape_fault(source, &error) else { return Err(error) };
@@ -50,6 +50,15 @@ impl Examination {
                 });
             }
         };
+        // A set that follows an engine's names is stored just as it should be.
+        if let Some(order) = loaded
+            .report
+            .naming()
+            .and(loaded.report.repair)
+            .filter(|_| !source.options.as_is && source.options.order.is_none())
+        {
+            (loaded.sky, loaded.report.applied) = (loaded.sky.arranged(&order), order);
+        }
         let (seams, report) = (seams_of(&loaded), &loaded.report);
         let repair = report.repair.filter(|&repair| repair != report.applied);
         let missing = report.missing.map(|face| missing_faces(source, &[face]));
@@ -104,10 +113,7 @@ fn shape_fault(source: &SkyArgs, error: &LoadError) -> Option<Finding> {
 }
 
 fn missing_faces(source: &SkyArgs, faces: &[Face]) -> Finding {
-    let mend = match faces {
-        [_] => convert(source, "mended.ktx2") + "  # fills it with black",
-        _ => format!("welkin check {}  # after adding them", source.to_shell()),
-    };
+    let mend = format!("welkin check {}  # after adding the files", source.to_shell());
     Finding::new(
         "missing_faces",
         faces.iter().map(Face::to_string).collect(),
@@ -119,8 +125,11 @@ fn missing_faces(source: &SkyArgs, faces: &[Face]) -> Finding {
 fn seams_of(Loaded { sky, report }: &Loaded) -> Vec<(String, Seam)> {
     if let Some(cube) = sky.levels().first() {
         let seams = Seams::new(cube);
-        let edges =
-            Edge::all().iter().filter(|edge| report.missing.is_none_or(|face| !edge.touches(face)));
+        let edges = Edge::all().iter().filter(|edge| {
+            report
+                .missing
+                .is_none_or(|stored| !edge.touches(report.applied.inverse()[stored].source))
+        });
         return edges
             .map(|&edge| (edge.to_string(), seams.at(edge, &Arrangement::default())))
             .collect();

@@ -27,6 +27,11 @@ pub enum GpuError {
         /// The adapter's limit.
         limit: u32,
     },
+    /// The adapter can draw skies, but not lit objects.
+    #[error(
+        "objects cannot be drawn through NVIDIA's OpenGL; use Vulkan (WGPU_BACKEND=vulkan), or --scene none"
+    )]
+    NoObjects,
     /// The view has an impossible lens.
     #[error(transparent)]
     Lens(#[from] LensError),
@@ -118,6 +123,16 @@ impl Gpu {
             *losses.lock().unwrap_or_else(PoisonError::into_inner) = Some(GpuError::Lost(message));
         });
         Ok(Self { adapter, device, queue, failure })
+    }
+
+    /// Whether lit objects can be drawn. NVIDIA's GL offers compute shaders with GLSL 330. wgpu 31
+    /// takes that to mean explicit bindings, and so leaves every texture of a shader on one unit.
+    pub fn check_objects(&self) -> Result<(), GpuError> {
+        let info = self.adapter.get_info();
+        let is_affected = info.backend == wgpu::Backend::Gl
+            && info.driver_info.starts_with("3.")
+            && info.driver_info.contains("NVIDIA");
+        if is_affected { Err(GpuError::NoObjects) } else { Ok(()) }
     }
 
     /// The first failure since the last call, if there was one.

@@ -27,15 +27,7 @@ impl LightingTextures {
             upload::write_cube(queue, &view, half.levels(), Face::ALL);
             view
         };
-        let table = brdf_table();
-        let brdf = upload::create(
-            device,
-            "BRDF table",
-            [table.width(), table.height(), 1],
-            1,
-            table.format(),
-        );
-        upload::write(queue, &brdf, 0, [0; 3], table);
+        let brdf = upload::upload_flat(device, queue, "BRDF table", brdf_table());
         Self {
             specular: cube("specular light", &maps.specular),
             diffuse: cube("diffuse light", &maps.diffuse.clone().into()),

@@ -12,3 +12,4 @@ pub use lighting::LightingTextures;
 pub(crate) use readback::Readback;
 pub use sky_texture::SkyTexture;
 pub use strip::StripLayout;
+pub(crate) use upload::upload_flat;

@@ -99,3 +99,15 @@ pub(super) fn write_cube(
             .for_each(|&face| write(queue, view, level, [0, 0, face as usize], &cube[face]));
     }
 }
+
+/// A 2D texture of one level.
+pub(crate) fn upload_flat(
+    device: &wgpu::Device,
+    queue: &wgpu::Queue,
+    label: &str,
+    picture: &Picture,
+) -> wgpu::TextureView {
+    let view = create(device, label, [picture.width(), picture.height(), 1], 1, picture.format());
+    write(queue, &view, 0, [0; 3], picture);
+    view
+}

@@ -118,6 +118,11 @@ pub enum SaveError {
     /// The result would be past the limits.
     #[error("cannot make the output: {0}")]
     Size(SizeError),
+    /// The sky as a whole is beyond half floats.
+    #[error(
+        "the whole sky is too bright for half floats; dim it with `welkin convert --exposure`, or keep it as .exr or with --pixels float"
+    )]
+    TooBright,
     /// The output is one of the inputs.
     #[error("{}: this is one of the inputs, which are never overwritten; choose another output", .0.display())]
     WouldReplaceInput(PathBuf),

@@ -32,15 +32,17 @@ enum Vocabulary {
     Words,
     Compass,
     Letters,
+    /// Where b is the bottom.
+    Initials,
     FromZero,
     FromOne,
 }
 
 const WORDS: [&str; 6] = [
     "right rt",
-    "left lf",
-    "top up",
-    "bottom down dn bot",
+    "left lf lt",
+    "top up tp",
+    "bottom down dn bot btm bt",
     "front forward ft fr",
     "back backward rear bk",
 ];
@@ -50,6 +52,7 @@ static SPELLINGS: LazyLock<Vec<(Vocabulary, Face, String)>> = LazyLock::new(|| {
         (Vocabulary::Words, WORDS),
         (Vocabulary::Compass, ["east", "west", "top up", "bottom down", "north", "south"]),
         (Vocabulary::Letters, ["r", "l", "u t", "d", "f", "b"]),
+        (Vocabulary::Initials, ["r", "l", "t", "b", "f", "bk"]),
         (Vocabulary::FromZero, ["0", "1", "2", "3", "4", "5"]),
         (Vocabulary::FromOne, ["1", "2", "3", "4", "5", "6"]),
     ];
@@ -179,6 +182,7 @@ mod tests {
             "BrightSkyRight2K.png,BrightSkyLeft2K.png,BrightSkyUp2K.png,BrightSkyDown2K.png,BrightSkyFront2K.png,BrightSkyBack2K.png",
             "desertrt.tga,desertlf.tga,desertup.tga,desertdn.tga,desertft.tga,desertbk.tga",
             "pano_r.jpg,pano_l.jpg,pano_u.jpg,pano_d.jpg,pano_f.jpg,pano_b.jpg",
+            "m_r.png,m_l.png,m_t.png,m_b.png,m_f.png,m_bk.png",
             "c00.png,c01.png,c02.png,c03.png,c04.png,c05.png",
             "1.png,2.png,3.png,4.png,5.png,6.png",
             "Sky_2_Left+X.png,Sky_3_Right-X.png,Sky_4_Up+Y.png,Sky_5_Down-Y.png,Sky_0_Front+Z.png,Sky_1_Back-Z.png",

@@ -40,7 +40,11 @@ impl FaceSet {
                     .is_some_and(|(a, b)| a.eq_ignore_ascii_case(b))
             })
         };
-        sets_among(&pictures_in(file.parent()?).ok()?).into_iter().find(is_member)
+        // A few numbered squares are more likely a few skies.
+        sets_among(&pictures_in(file.parent()?).ok()?)
+            .into_iter()
+            .find(is_member)
+            .filter(|set| set.can_open() || !set.is_numbered)
     }
 
     pub fn paths(&self) -> impl Iterator<Item = &PathBuf> {

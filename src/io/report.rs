@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use super::FileFormat;
 use super::face_set::file_name;
 use crate::Named;
-use crate::cube::Face;
+use crate::cube::{Face, Turn};
 use crate::named::list;
-use crate::sky::{Arrangement, Invalid, Layout};
+use crate::sky::{Arrangement, Engine, Invalid, Layout, Placement};
 
 /// The part of the sphere that a partial panorama covers.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -87,6 +87,20 @@ impl Report {
         file.map_or(face.to_string(), |(_, path)| file_name(path))
     }
 
+    /// The engine whose names for the faces are all that the repair amounts to.
+    pub fn naming(&self) -> Option<Engine> {
+        let repair = self.repair.filter(|_| self.layout == Layout::Faces)?;
+        let explains = |engine: &Engine| {
+            Face::ALL.iter().all(|&face| {
+                let Placement { source, turn } = repair[face];
+                turn == Turn::NONE
+                    && (source == face
+                        || self.stored_name(source).to_lowercase().contains(engine.face_name(face)))
+            })
+        };
+        [Engine::Unity, Engine::Quake].into_iter().find(explains)
+    }
+
     /// An arrangement of this sky's stored pictures, in words.
     pub fn describe(&self, arrangement: &Arrangement) -> String {
         arrangement.describe(|face| self.stored_name(face))
@@ -96,7 +110,10 @@ impl Report {
     pub fn notes(&self) -> Vec<String> {
         let repair = self.repair.and_then(|repair| {
             let changes = self.describe(&repair);
-            if repair == self.applied {
+            if let Some(engine) = self.naming().filter(|_| repair == self.applied) {
+return Some(format!("the faces are named as {engine} names them, so: {changes} (--as-is reads them otherwise)"));
+}
+if repair == self.applied {
                 return Some(format!(
                     "the faces did not join as stored, so: {changes} (--as-is keeps them as stored)"
                 ));
@@ -110,7 +127,8 @@ impl Report {
     }
 
     pub(crate) fn notes_apart_from_repair(&self) -> Vec<String> {
-        let missing = self.missing.map(|face| {
+        let missing = self.missing.map(|stored| {
+            let face = self.applied.inverse()[stored].source;
             let side = ["right", "left", "top", "bottom", "front", "back"][face as usize];
             format!("the {face} face ({side}) is missing, and is left black")
         });

@@ -63,6 +63,9 @@ impl Conversion {
             Some(layout) if self.engine.is_some() && layout.projection() != Projection::Cube => {
                 Some("--for describes cube faces, not panoramas")
             }
+            _ if template.is_none() && output.to_string_lossy().contains("{face}") => {
+                Some("a name with {face} in it must be valid UTF-8")
+            }
             _ if self.write.zstd && format != FileFormat::Ktx2 => {
                 Some("--zstd goes only with a .ktx2 output")
             }
@@ -133,6 +136,7 @@ impl Plan {
             && stored.is_hdr()
             && moved.texels_above(stored.max_value() / tone.gain()).count > 0
         {
+            check_room(&moved, stored.max_value() / tone.gain())?;
             notes
                 .push(format!("light too bright for `{pixels}` was spread to neighbouring texels"));
         }
@@ -228,6 +232,15 @@ fn losses(sky: &Sky, format: FileFormat, pixels: Pixels, tone: Tone) -> Vec<Stri
     notes
 }
 
+/// Light above `limit` spreads to darker texels, and there must be enough of those to take it.
+fn check_room(sky: &Sky, limit: f32) -> Result<(), SaveError> {
+    if sky.brightness().mean.max_element() > limit / 2.0 {
+        Err(SaveError::TooBright)
+    } else {
+        Ok(())
+    }
+}
+
 /// Applies the exposure, and the curve where HDR becomes integers.
 fn fit(sky: Sky, tone: Tone, format: Format) -> Sky {
     let curve = if sky.is_hdr() && !format.is_hdr() { tone.curve } else { ToneCurve::Clip };
@@ -253,6 +266,7 @@ pub fn encode_picture(
 
 /// Encodes a cube as half-float KTX2, with just the levels that it has.
 pub fn encode_texture(cube: &Sky) -> Result<Vec<u8>, SaveError> {
+    check_room(cube, Format::RgbaHalf.max_value())?;
     let levels: Vec<Vec<Picture>> = cube
         .stored_as(Format::RgbaHalf)
         .levels()

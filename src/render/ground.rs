@@ -1,13 +1,16 @@
 //! The ground that catches shadows and lets the sky show through.
 
-use glam::Vec4;
+use glam::{Vec2, Vec3, Vec4};
 
 use super::{Pipeline, Shader, Target};
 use crate::geometry::Shape;
-use crate::scene::Scene;
+use crate::picture::{Format, Picture};
+use crate::scene::{Object, Scene};
 
 pub(super) const VERTICES: u32 = 6;
-pub(super) const MOST_OCCLUDERS: usize = 16;
+const OCCLUSION_SIZE: usize = 384;
+/// An object that hides less of the sky than this is taken to hide none, so that its effect ends.
+const FAINTEST: f32 = 0.01;
 
 pub(super) fn pipeline(target: &Target, display: &[(&'static str, u32)]) -> Pipeline {
     let multiply = wgpu::BlendComponent {
@@ -23,16 +26,36 @@ pub(super) fn pipeline(target: &Target, display: &[(&'static str, u32)]) -> Pipe
     }
 }
 
-/// Spheres that hide about as much sky from the ground as the objects do, and how many there are.
-pub(super) fn occluders(scene: &Scene) -> ([Vec4; MOST_OCCLUDERS], u32) {
-    let mut spheres = [Vec4::ZERO; MOST_OCCLUDERS];
-    for (sphere, object) in spheres.iter_mut().zip(&scene.objects) {
+/// How much of the sky the objects hide from a square of ground round the origin, and its half-size.
+pub(super) fn occlusion(scene: &Scene) -> (Picture, f32) {
+    let as_sphere = |object: &Object| {
         let bulk = match object.shape {
             Shape::Ball => 1.0,
             Shape::Block => 0.85,
             Shape::Ring => 0.7,
         };
-        *sphere = object.translation.extend(bulk * object.scale.element_product().abs().cbrt());
-    }
-    (spheres, scene.objects.len().min(MOST_OCCLUDERS) as u32)
+        (
+            object.translation - Vec3::Y * scene.ground_y.unwrap_or_default(),
+            bulk * object.scale.element_product().abs().cbrt(),
+        )
+    };
+    let spheres: Vec<(Vec3, f32)> = scene.objects.iter().map(as_sphere).collect();
+    // A sphere of radius r, at a height h and a distance d, hides h r² / d³ of the cosine-weighted sky.
+    let reach = |&(centre, radius): &(Vec3, f32)| {
+        centre.x.abs().max(centre.z.abs()) + (centre.y * radius * radius / FAINTEST).cbrt()
+    };
+    let half_size = 1.02 * spheres.iter().map(reach).fold(1.0, f32::max);
+    let hidden = |x: usize, y: usize| {
+        let level =
+            ((Vec2::new(x as f32, y as f32) + 0.5) / OCCLUSION_SIZE as f32 * 2.0 - 1.0) * half_size;
+        let open = spheres.iter().map(|&(centre, radius)| {
+            let distance = centre.distance(Vec3::new(level.x, 0.0, level.y)).max(radius).max(1e-3);
+            // The objects reflect some light back, so not all of it is lost.
+            1.0 - 0.9
+                * (centre.y * radius * radius / (distance * distance * distance) - FAINTEST)
+                    .clamp(0.0, 1.0)
+        });
+        Vec4::splat(1.0 - open.product::<f32>())
+    };
+    (Picture::zeroed(OCCLUSION_SIZE, OCCLUSION_SIZE, Format::RgbaHalf).painted(hidden), half_size)
 }

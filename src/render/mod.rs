@@ -103,7 +103,7 @@ impl Renderer {
         self.glossy = Some(SkyTexture::new(device, queue, specular));
         match &mut self.stage {
             Some(stage) => stage.set_lighting(bake),
-            None => self.stage = Some(Stage::new(device, queue, bake)),
+            None => self.stage = Some(Stage::new(device, queue, bake, &self.scene)),
         }
     }
 

@@ -110,6 +110,9 @@ impl Offscreen {
         view: &View,
         [x, y]: [usize; 2],
     ) -> Result<Readback, GpuError> {
+        if view.shows_objects() {
+            self.gpu.check_objects()?;
+        }
         let (device, texture) = (&self.gpu.device, self.tile.texture());
         let mut encoder = device
             .create_command_encoder(&wgpu::CommandEncoderDescriptor { label: Some("offscreen") });

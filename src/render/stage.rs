@@ -10,8 +10,9 @@ use super::{Target, ground};
 use crate::bake::{Bake, Sun};
 use crate::camera::Camera;
 use crate::cube::CUBE_FROM_WORLD;
-use crate::gpu::{LightingTextures, SkyTexture};
+use crate::gpu::{LightingTextures, SkyTexture, upload_flat};
 use crate::scene::Scene;
+use crate::sky::Cubemap;
 use crate::view::{LensKind, View};
 
 super::shaders::uniform! {
@@ -28,8 +29,9 @@ super::shaders::uniform! {
         sun_cone_cosine: f32,
         shadow_texel: f32,
         ground_y: f32,
-        occluder_count: u32,
-        occluders: [Vec4; ground::MOST_OCCLUDERS],
+        occlusion_half_size: f32,
+        ground_sun_share: Vec3,
+        pad: f32,
     }
 }
 
@@ -43,12 +45,33 @@ pub(super) struct Stage {
     light_group: Option<(wgpu::TextureView, wgpu::BindGroup)>,
     lighting: LightingTextures,
     sun: Option<Sun>,
+    /// The diffuse light less the sun.
+    skylight: Cubemap,
+    occlusion: Occlusion,
     shadow_map: wgpu::TextureView,
     /// What the shadow map holds.
     shadowed: Option<(ShadowLens, Scene)>,
     objects: Objects,
     pipelines: Pipelines,
     passes: Passes,
+}
+
+/// The ground's occlusion map, and the scene that it was made for.
+struct Occlusion {
+    scene: Scene,
+    map: wgpu::TextureView,
+    half_size: f32,
+}
+
+impl Occlusion {
+    fn new(device: &wgpu::Device, queue: &wgpu::Queue, scene: &Scene) -> Self {
+        let (picture, half_size) = ground::occlusion(scene);
+        Self {
+            scene: scene.clone(),
+            map: upload_flat(device, queue, "ground occlusion", &picture),
+            half_size,
+        }
+    }
 }
 
 /// The pipelines of the passes that the next frame needs.
@@ -60,7 +83,7 @@ struct Passes {
 }
 
 impl Stage {
-    pub fn new(device: &wgpu::Device, queue: &wgpu::Queue, bake: &Bake) -> Self {
+    pub fn new(device: &wgpu::Device, queue: &wgpu::Queue, bake: &Bake, scene: &Scene) -> Self {
         use pipeline::{CUBE, FLAT, SAMPLER};
         let uniforms = pipeline::uniform_buffer::<Uniforms>(device, "stage uniforms");
         let layouts = [
@@ -68,7 +91,7 @@ impl Stage {
             pipeline::group_layout(
                 device,
                 "light",
-                &[SAMPLER, shadow::SAMPLER, shadow::MAP, CUBE, CUBE, CUBE, FLAT],
+                &[SAMPLER, shadow::SAMPLER, shadow::MAP, CUBE, CUBE, CUBE, FLAT, FLAT],
             ),
         ];
         Self {
@@ -85,6 +108,8 @@ impl Stage {
             light_group: None,
             lighting: LightingTextures::new(device, queue, &bake.without_sun),
             sun: bake.sun,
+            skylight: bake.without_sun.diffuse.clone(),
+            occlusion: Occlusion::new(device, queue, scene),
             shadow_map: shadow::create_map(device),
             shadowed: None,
             objects: Objects::new(device),
@@ -95,7 +120,8 @@ impl Stage {
 
     pub fn set_lighting(&mut self, bake: &Bake) {
         self.lighting = LightingTextures::new(&self.device, &self.queue, &bake.without_sun);
-        (self.sun, self.light_group) = (bake.sun, None);
+        (self.sun, self.skylight, self.light_group) =
+            (bake.sun, bake.without_sun.diffuse.clone(), None);
     }
 
     pub fn specular_levels(&self) -> u32 {
@@ -116,7 +142,14 @@ impl Stage {
         let world_from_baked = (cube_from_world.transpose() * CUBE_FROM_WORLD).as_mat3();
         let sun = self.sun.map(|sun| Sun { direction: world_from_baked * sun.direction, ..sun });
         let shadow_lens = sun.and_then(|sun| ShadowLens::new(scene, &sun));
-        let (occluders, occluder_count) = ground::occluders(scene);
+        if self.occlusion.scene != *scene {
+            (self.occlusion, self.light_group) =
+                (Occlusion::new(&self.device, &self.queue, scene), None);
+        }
+        let sky_on_ground = self.skylight.sample(cube_from_world.y_axis.as_vec3()).truncate();
+        let sun_on_ground = sun.map_or(Vec3::ZERO, |sun| {
+            sun.irradiance * sun.direction.y.max(0.0) / std::f32::consts::PI
+        });
         let uniforms = Uniforms {
             clip_from_world: tile_from_clip * camera.clip_from_world(),
             shadow_from_world: shadow_lens.map_or(Mat4::IDENTITY, |lens| lens.clip_from_world),
@@ -133,8 +166,9 @@ impl Stage {
             sun_cone_cosine: Sun::CONE.cos(),
             shadow_texel: shadow_lens.map_or(0.0, |lens| lens.texel_size),
             ground_y: scene.ground_y.unwrap_or(1e9),
-            occluder_count,
-            occluders,
+            occlusion_half_size: self.occlusion.half_size,
+            ground_sun_share: sun_on_ground / (sun_on_ground + sky_on_ground + 1e-9),
+            pad: 0.0,
         };
         self.queue.write_buffer(&self.uniforms, 0, bytemuck::bytes_of(&uniforms));
         self.objects.prepare(&self.device, &self.queue, scene, view.selected, &camera.frustum());
@@ -165,7 +199,7 @@ impl Stage {
         let samplers = [pipeline::smooth_sampler("light"), shadow::sampler()]
             .map(|sampler| self.device.create_sampler(&sampler));
         let LightingTextures { specular, diffuse, brdf } = &self.lighting;
-        let textures = [&self.shadow_map, sky_cube, specular, diffuse, brdf]
+        let textures = [&self.shadow_map, sky_cube, specular, diffuse, brdf, &self.occlusion.map]
             .map(wgpu::BindingResource::TextureView);
         let resources: Vec<_> =
             samplers.iter().map(wgpu::BindingResource::Sampler).chain(textures).collect();

@@ -64,7 +64,8 @@ impl Target {
     }
 
     pub(crate) fn display(&self, tone: Tone) -> Display {
-        Display { gain: tone.gain(), headroom: self.headroom.clamp(1.0, 1e4), pad0: 0.0, pad1: 0.0 }
+        let (gain, headroom) = (tone.gain(), self.headroom.clamp(1.0, 1e4));
+        Display { gain, headroom, gain_over_headroom: gain / headroom, pad: 0.0 }
     }
 }
 
@@ -79,8 +80,8 @@ super::shaders::uniform! {
     pub(crate) struct Display {
         gain: f32,
         headroom: f32,
-        pad0: f32,
-        pad1: f32,
+        gain_over_headroom: f32,
+        pad: f32,
     }
 }
 

@@ -8,6 +8,9 @@ use super::{Arrangement, Cubemap, Layout, Placement, Seams, Sky};
 use crate::cube::{Edge, Face, Side, Turn};
 use crate::picture::Picture;
 
+const SHEETS: [Layout; 5] =
+    [Layout::Strip, Layout::Row, Layout::Grid, Layout::Cross, Layout::VerticalCross];
+
 /// A picture whose layout is not known.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("it is {width} by {height}, {problem}")]
@@ -108,7 +111,7 @@ fn judge(picture: &Picture) -> Result<(Layout, String), String> {
                     or one face whose five neighbours are not beside it"
             .into());
     }
-    for layout in [Layout::Strip, Layout::Row, Layout::Grid, Layout::Cross, Layout::VerticalCross] {
+    for layout in SHEETS {
         let Some(sheet) = sheet_for(layout, picture) else { continue };
         let Some(size) = sheet.cell_size(picture) else { continue };
         let shape = format!("{} by {} square cells", sheet.columns, sheet.rows);
@@ -134,6 +137,17 @@ fn judge(picture: &Picture) -> Result<(Layout, String), String> {
             }
             _ => Ok((layout, format!("it is {shape}"))),
         };
+    }
+    for layout in SHEETS {
+        let Some(Sheet { columns, rows, .. }) = sheet_for(layout, picture) else { continue };
+        let size = (width + columns / 2) / columns;
+        if size > 16 && height.abs_diff(size * rows) <= rows + height / 200 {
+            return Err(format!(
+                "which is nearly a {layout}, but its cells are not whole squares; crop or resize it to {} by {}. If it is an ordinary photograph, --from equirect stretches it over the sphere",
+                size * columns,
+                size * rows
+            ));
+        }
     }
     Err("which is not the shape of a sky: a strip is 1 by 6 square cells, a row 6 by 1, a grid 3 by 2, a cross 4 by 3 or \
          3 by 4, and a panorama 2 by 1. --from equirect stretches it over the whole sphere"

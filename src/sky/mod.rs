@@ -13,6 +13,7 @@ mod panorama;
 mod resample;
 mod seams;
 mod solve;
+mod upright;
 mod values;
 
 pub use arrangement::{Arrangement, OrderError, Placement};

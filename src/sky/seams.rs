@@ -2,6 +2,7 @@
 
 use glam::{DVec2, Vec3A};
 
+use super::upright::Thumbnails;
 use super::{Arrangement, Cubemap};
 use crate::Named;
 use crate::color::{luminance, srgb_from_linear};
@@ -174,6 +175,7 @@ pub struct Seams {
     /// Whether the stored faces break in a way that calls for a repair. Stars and noise differ across
     /// any edge, and among millions of arrangements some pair them off better by chance.
     pub(super) is_suspect: bool,
+    pub(super) thumbnails: Thumbnails,
 }
 
 impl Seams {
@@ -198,7 +200,11 @@ impl Seams {
         let is_suspect = Edge::all().iter().filter(is_torn).count() >= 2
             && cube.size() >= SMALLEST_FACE
             && !is_diagram(cube);
-        Self { table: borders.iter().map(row).collect(), is_suspect }
+        Self {
+            table: borders.iter().map(row).collect(),
+            is_suspect,
+            thumbnails: Thumbnails::new(cube, levels),
+        }
     }
 
     /// The seam along `edge` once the faces are in `arrangement`.

@@ -2,7 +2,8 @@
 //!
 //! An edge costs the logarithm of its step, so a sum of costs compares arrangements by ratios:
 //! a quiet edge of clear sky counts as much as a busy one. Edges cannot tell a turn or mirror of
-//! the whole sky, so the search holds one picture still, and the fewest changes settle the rest.
+//! the whole sky, so the search holds one picture still, and the fewest changes and the look of
+//! the picture settle the rest.
 
 use super::{Arrangement, Placement, Seam, Seams};
 use crate::Named;
@@ -14,6 +15,9 @@ const TIE: f32 = 0.35;
 const DECISIVE: f32 = 2.0;
 /// With more ties than this the edges say too little. Two blank faces make 256.
 const MOST_TIES: usize = 300;
+/// The most that a picture's look counts against a top, in turned faces. It cannot outweigh names
+/// that need only a turn or two.
+const ODD_TOP: f32 = 5.0;
 /// Each face after the first borders as many earlier ones as it can, so bad starts end early.
 const FILL_ORDER: [Face; 6] = [Face::Pz, Face::Px, Face::Py, Face::Nx, Face::Ny, Face::Nz];
 
@@ -45,13 +49,18 @@ impl Seams {
             return None;
         }
 
-        let symmetries = Arrangement::symmetries();
+        let best = search.found.iter().min_by(|a, b| a.0.total_cmp(&b.0))?.1;
+        let (symmetries, doubts) =
+            (Arrangement::symmetries(), self.thumbnails.doubts_as_top(&best));
+        let odd_top =
+            |arrangement: &Arrangement| ODD_TOP * doubts[arrangement[Face::Py].source as usize];
         let oriented = search
             .found
             .iter()
             .flat_map(|(cost, found)| symmetries.iter().map(|whole| (*cost, found.then(whole))));
-        let scored = oriented
-            .map(|(cost, arrangement)| (0.5 * cost + upheaval(&arrangement, trust), arrangement));
+        let scored = oriented.map(|(cost, arrangement)| {
+            (0.5 * cost + upheaval(&arrangement, trust) + odd_top(&arrangement), arrangement)
+        });
         let (_, repair) = scored.min_by(|a, b| a.0.total_cmp(&b.0))?;
         (stored_cost - self.cost_of(&repair) >= DECISIVE && self.is_convincing(&repair))
             .then_some(repair)
@@ -72,14 +81,20 @@ impl Seams {
 /// How far an arrangement is from what was stored. People reorder faces more readily than they
 /// turn them, rarely mirror them, and rarely mistake the top.
 fn upheaval(arrangement: &Arrangement, trust: Trust) -> f32 {
-    let of_face = |&face: &Face| {
-        let Placement { source, turn } = arrangement[face];
-        0.55 * f32::from(source != face)
-            + f32::from(turn != Turn::NONE)
-            + 4.0 * f32::from(turn.is_mirrored())
+    let of_turn = |turn: Turn| f32::from(turn != Turn::NONE) + 4.0 * f32::from(turn.is_mirrored());
+    // One slip can turn or flip all six alike, as reading them back from OpenGL does.
+    let with_common = |common: Turn| {
+        let apart = arrangement
+            .0
+            .iter()
+            .map(|placement| of_turn(common.inverse().then(placement.turn)))
+            .sum::<f32>();
+        apart + 2.5 * f32::from(common != Turn::NONE) + f32::from(common.is_mirrored())
     };
+    let moves = Face::ALL.iter().filter(|&&face| arrangement[face].source != face).count() as f32;
     let top_weight = if trust == Trust::Top { 2.0 } else { 0.2 };
-    Face::ALL.iter().map(of_face).sum::<f32>()
+    Turn::all().map(with_common).fold(f32::MAX, f32::min)
+        + 0.55 * moves
         + top_weight * f32::from(arrangement[Face::Py].source != Face::Py)
 }
 

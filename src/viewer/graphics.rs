@@ -88,7 +88,14 @@ impl Graphics {
             .renderer
             .as_ref()
             .and_then(|renderer| renderer.sky().shrink_note(state.view.sky.mode));
-        let drawing = self.ui.run(window, state, session, shrunk);
+        let no_objects =
+            state.view.shows_objects().then(|| self.gpu().check_objects().err()).flatten();
+        let drawing = self.ui.run(
+            window,
+            state,
+            session,
+            no_objects.map(|error| error.to_string()).or(shrunk),
+        );
 
         let Gpu { device, queue, .. } = &self.screen.gpu;
         let view = output.texture.create_view(&Default::default());

@@ -136,7 +136,9 @@ fn engines_get_their_names_and_headings() {
         );
     }
     assert!(["unity", "quake"].iter().all(|folder| scratch.sky(folder).pictures() == faces));
-scratch.run("convert in.png -o {face}.png --for threejs");
+    scratch.run("check unity");
+    scratch.run("check quake");
+    scratch.run("convert in.png -o {face}.png --for threejs");
     assert_eq!(
         [scratch.picture("nz.png"), scratch.picture("nx.png")],
         [faces[4].clone(), faces[0].clone()]
@@ -174,4 +176,13 @@ fn a_jpeg_of_many_bands_reads_whole_in_another_decoder() {
         scratch.run(&format!("convert in.tga -o out.jpg --quality {quality}"));
         assert!(worst(&scratch.picture("out.jpg"), &source) <= 8);
     }
+}
+
+#[test]
+fn a_sky_that_half_floats_cannot_hold_is_refused_and_not_clipped() {
+    let scratch = Scratch::new();
+    write_exr(&scratch.path("in.exr"), 32, 16, |_, _| Vec3::splat(1e6));
+    scratch.refuses(1, "convert in.exr -o out.ktx2", &["too bright", "--exposure"]);
+    scratch.refuses(1, "bake in.exr -o light --size 32", &["too bright"]);
+    scratch.run("convert in.exr -o out.ktx2 --exposure -6");
 }

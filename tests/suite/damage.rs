@@ -72,6 +72,12 @@ fn a_header_past_the_limits_is_refused() {
     }
     scratch.write("huge", "#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 100000 +X 200000\n");
     scratch.refuses(1, "info huge", &["limits"]);
+
+    let mut lying = jpeg(&panorama(64, Format::Rgb8, &waves), 90, None);
+    let frame = lying.windows(2).position(|marker| marker == [0xff, 0xc0]).unwrap();
+    lying[frame + 5..frame + 9].copy_from_slice(&[0x40, 0, 0x80, 0]);
+    scratch.write("huge", lying);
+    scratch.refuses(1, "info huge", &["cannot hold the 32768 by 16384"]);
 }
 
 /// Mangles a few bytes at a time, mostly in the header.

@@ -223,3 +223,72 @@ fn a_jpeg_of_32768_by_16384_is_shown() {
     scratch.run("render sky.jpg -o view.png --size 64x64");
     assert_eq!([4, 60].map(|y| scratch.picture("view.png").get(32, y).x), [1.0, 0.0]);
 }
+
+#[test]
+fn png_gamma_and_code_points_and_a_tiff_profile_are_honoured() {
+    let scratch = Scratch::new();
+    let with_chunk = |kind: &[u8; 4], data: &[u8], texel: [u8; 3]| {
+        let mut encoder =
+            png::Encoder::new(std::fs::File::create(scratch.path("sky.png")).unwrap(), 4, 2);
+        encoder.set_color(png::ColorType::Rgb);
+        let mut writer = encoder.write_header().unwrap();
+        writer.write_chunk(png::chunk::ChunkType(*kind), data).unwrap();
+        writer.write_image_data(&texel.repeat(8)).and(writer.finish()).unwrap();
+        scratch.sky("sky.png").pictures()[0].get(0, 0).truncate()
+    };
+    assert!(
+        with_chunk(b"gAMA", &100_000u32.to_be_bytes(), [51; 3]).abs_diff_eq(Vec3::splat(0.2), 1e-3)
+    );
+    assert!(with_chunk(b"cICP", &[12, 13, 0, 1], [234, 51, 35]).abs_diff_eq(Vec3::X, 0.01));
+
+    let mut encoder = image::codecs::tiff::TiffEncoder::new(
+        std::fs::File::create(scratch.path("sky.tif")).unwrap(),
+    );
+    encoder.set_icc_profile(moxcms::ColorProfile::new_display_p3().encode().unwrap()).unwrap();
+    encoder.write_image(&[234, 51, 35].repeat(8), 4, 2, image::ExtendedColorType::Rgb8).unwrap();
+    assert!(scratch.sky("sky.tif").pictures()[0].get(0, 0).truncate().abs_diff_eq(Vec3::X, 0.01));
+}
+
+#[test]
+fn radiance_is_read_in_all_eight_scan_orders_and_with_crlf() {
+    let scratch = Scratch::new();
+    let expected = picture(4, 2, Format::RgbFloat, |x, y| Vec3::new(128.0, x as f32, y as f32));
+    for [slow, fast] in [["-Y", "+X"], ["-Y", "-X"], ["+Y", "+X"], ["+Y", "-X"]]
+        .into_iter()
+        .flat_map(|[y, x]| [[y, x], [x, y]])
+    {
+        let along = |axis| match axis {
+            "+X" => vec![0, 1, 2, 3],
+            "-X" => vec![3, 2, 1, 0],
+            "-Y" => vec![0, 1],
+            _ => vec![1, 0],
+        };
+        let mut file = format!(
+            "#?RADIANCE\r\nFORMAT=32-bit_rle_rgbe\r\n\r\n{slow} {} {fast} {}\r\n",
+            along(slow).len(),
+            along(fast).len()
+        )
+        .into_bytes();
+        for (a, b) in
+            along(slow).into_iter().flat_map(|a| along(fast).into_iter().map(move |b| (a, b)))
+        {
+            file.extend(if slow.ends_with('Y') { [128, b, a, 136] } else { [128, a, b, 136] });
+        }
+        scratch.write("sky.hdr", file);
+        assert_eq!(scratch.sky("sky.hdr").pictures()[0], expected, "{slow} {fast}");
+    }
+}
+
+#[test]
+fn an_exr_is_seen_through_its_display_window() {
+    use exr::prelude::*;
+    let scratch = Scratch::new();
+    let mut image = Image::from_channels((8, 2), SpecificChannels::rgb(|_| (1f32, 1f32, 1f32)));
+    (image.attributes.display_window, image.layer_data.attributes.layer_position) =
+        (IntegerBounds::new((0, 0), (8, 4)), Vec2(0, 1));
+    image.write().to_file(scratch.path("sky.exr")).unwrap();
+    assert_eq!(
+        scratch.sky("sky.exr").pictures()[0],
+        picture(8, 4, Format::RgbFloat, |_, y| Vec3::splat(f32::from((1..3).contains(&y))))
+    );
+}

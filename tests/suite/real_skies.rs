@@ -7,7 +7,7 @@ use welkin::sky::{Arrangement, Seams, Trust};
 use welkin::{Cubemap, Format, Sky};
 
 use crate::fixtures::*;
-use crate::solver::{restores, shuffle};
+use crate::solver::{is_upright, restores, shuffle};
 use crate::support::*;
 
 /// Each sky with its layout, face size, levels, whether it is HDR, and the order that the solver finds.
@@ -196,12 +196,23 @@ fn shuffled_jpeg_faces_are_restored_and_sound_ones_are_not_touched() {
                 "{word} at {quality}"
             );
         }
+        // A sky that needs only its top turned keeps the rest, whatever it looks like.
+        let slip: Arrangement = "px,nx,py:90,ny,pz,nz".parse().unwrap();
+        assert!(
+            [None, Some(slip.inverse())]
+                .contains(&Seams::new(&slip.apply(&cube)).solve(Trust::Nothing)),
+            "{word}"
+        );
+        let mut upright = 0;
         for _ in 0..ROUNDS {
             let (shuffle, quality) = (shuffle(&mut random), 60 + random.below(36) as u8);
-            if !restores(&noisy(&shuffle.apply(&cube), quality), &shuffle) {
+            let shuffled = noisy(&shuffle.apply(&cube), quality);
+            upright += usize::from(is_upright(&shuffled, &shuffle));
+            if !restores(&shuffled, &shuffle) {
                 failures.push(format!("{word} {shuffle} at {quality}"));
             }
         }
+        println!("{word}: {upright} of {ROUNDS} upright");
     }
     println!(
         "{} of {} shuffles were not restored: {failures:#?}",

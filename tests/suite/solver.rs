@@ -143,3 +143,29 @@ fn a_container_is_shown_as_stored_and_the_fix_is_offered() {
     );
     assert_eq!(scratch.picture("out.png"), scratch.picture("row.png"));
 }
+
+#[test]
+fn a_landscape_comes_out_with_its_sky_overhead() {
+    let cube = welkin::io::Builtin::Day.sky().to_cube(64, Format::Rgb8).unwrap();
+    let (mut random, uniform) = (Random(5), |turn: &str| {
+        FACES.map(|face| format!("{face}:{turn}")).join(",").parse::<Arrangement>().unwrap()
+    });
+    for slip in
+        [uniform("m180"), uniform("180"), uniform("90"), "px,nx,ny,py,pz,nz".parse().unwrap()]
+    {
+        assert_eq!(
+            Seams::new(&slip.apply(&cube)).solve(Trust::Top),
+            Some(slip.inverse()),
+            "{slip}"
+        );
+    }
+    let upright = (0..40)
+        .map(|_| shuffle(&mut random))
+        .filter(|shuffle| is_upright(&shuffle.apply(&cube), shuffle));
+    assert!(upright.count() >= 36);
+}
+
+pub fn is_upright(shuffled: &Cubemap, shuffle: &Arrangement) -> bool {
+    shuffle.then(&Seams::new(shuffled).solve(Trust::Nothing).unwrap_or_default())[Face::Py].source
+        == Face::Py
+}

@@ -95,6 +95,12 @@ pub(super) fn read(file: BufReader<File>) -> Result<Decoded, Problem> {
     if filled != width * height {
         return Err(Problem::damaged("some of its blocks are missing"));
     }
+    // An environment map is its data window. Any other picture is what shows through its display window.
+    if header.own_attributes.environment_map.is_none()
+        && header.data_window() != header.shared_attributes.display_window
+    {
+        picture = through_display_window(&picture, &header)?;
+    }
     if picture.has_transparency() {
         picture = picture.mapped(Format::RgbaFloat, |color| color / coverage(color));
     }
@@ -118,6 +124,20 @@ pub(super) fn read(file: BufReader<File>) -> Result<Decoded, Problem> {
             Encoding::with_primaries(Transfer::Linear, primaries),
         )
     })
+}
+
+fn through_display_window(data: &Picture, header: &Header) -> Result<Picture, Problem> {
+    let (display, start) =
+        (header.shared_attributes.display_window, header.own_attributes.layer_position);
+    let inside = |at: usize, shift: i32, size: usize| {
+        at.checked_add_signed(shift as isize).filter(|&at| at < size)
+    };
+    let shift = display.position - start;
+    Ok(Picture::new(display.size.0, display.size.1, data.format())?.painted(|x, y| {
+        inside(x, shift.0, data.width())
+            .zip(inside(y, shift.1, data.height()))
+            .map_or(Vec4::ZERO, |(x, y)| data.get(x, y))
+    }))
 }
 
 /// The factor between straight and premultiplied colour. Light with no alpha at all is kept.

@@ -11,7 +11,7 @@ use zune_core::options::DecoderOptions;
 use zune_jpeg::JpegDecoder;
 
 use super::raster::upright_turn;
-use super::{Decoded, Encoded};
+use super::{Decoded, Encoded, check_length};
 use crate::io::Problem;
 use crate::io::encoding::Encoding;
 use crate::picture::{Format, Picture};
@@ -35,6 +35,8 @@ pub(super) fn read(bytes: &[u8]) -> Result<Decoded, Problem> {
     decoder.set_options(options.set_strict_mode(true));
     let (width, height) = decoder.dimensions().unwrap_or_default();
     let mut picture = Picture::new(width, height, Format::Rgb8)?;
+    // Every block takes a bit at least. A progressive file would be given all its memory before that showed.
+    check_length(&picture, bytes.len() as u64, 64 * 8)?;
     decoder.decode_into(picture.bytes_mut()).map_err(Problem::damaged)?;
 
     let encoding = decoder.icc_profile().map_or(Encoding::usual(Format::Rgb8), Encoding::Icc);

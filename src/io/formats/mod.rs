@@ -6,6 +6,8 @@ mod jpeg;
 mod ktx;
 mod ktx2;
 mod packing;
+mod png;
+mod radiance;
 mod raster;
 mod texture;
 
@@ -155,6 +157,21 @@ impl Decoded {
     }
 }
 
+/// Refuses a picture that its file is too short for, at the best that its coding can do.
+fn check_length(
+    picture: &Picture,
+    file_bytes: u64,
+    most_texels_per_byte: u64,
+) -> Result<(), Problem> {
+    let (width, height) = (picture.width() as u64, picture.height() as u64);
+    if width * height > file_bytes * most_texels_per_byte {
+        return Err(Problem::Damaged(format!(
+            "{file_bytes} bytes cannot hold the {width} by {height} texels that it claims"
+        )));
+    }
+    Ok(())
+}
+
 /// Reads a file by its content. With `top_level_only`, a texture's smaller levels are not looked at.
 pub(super) fn read(path: &Path, top_level_only: bool) -> Result<(FileFormat, Decoded), Problem> {
     if !path.metadata().map_err(Problem::Io)?.is_file() {
@@ -168,6 +185,8 @@ pub(super) fn read(path: &Path, top_level_only: bool) -> Result<(FileFormat, Dec
     let decode = || match format {
         FileFormat::Jpeg => jpeg::read(&whole()?),
         FileFormat::Exr => exr::read(buffered),
+        FileFormat::Png => png::read(buffered),
+        FileFormat::Radiance => radiance::read(buffered),
         FileFormat::Ktx => ktx::read(&whole()?, most_levels),
         FileFormat::Ktx2 => ktx2::read(&whole()?, most_levels),
         FileFormat::Dds => dds::read(&whole()?, most_levels),
@@ -223,9 +242,11 @@ pub(super) fn write(
     let encoded = match format {
         FileFormat::Jpeg => jpeg::write(picture, options.quality),
         FileFormat::Exr => exr::write(picture, pixels, layout),
+        FileFormat::Png => png::write(picture),
+        FileFormat::Radiance => radiance::write(picture),
         FileFormat::Ktx2 => ktx2::write(levels, pixels, options.zstd),
         FileFormat::Dds => dds::write(levels, pixels),
-        _ => raster::write(picture, format),
+        _ => raster::write_tga(picture),
     };
     encoded.map_err(|cause| SaveError::Encode { format, cause: cause.to_string() })
 }

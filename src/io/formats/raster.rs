@@ -1,15 +1,13 @@
-//! PNG, TGA, BMP, WebP, TIFF and Radiance HDR, through the `image` crate.
+//! Pictures that the `image` crate decodes. TGA, BMP, WebP and TIFF need nothing more.
 
 use std::fs::File;
 use std::io::BufReader;
 
-use glam::Vec3;
-use image::codecs::png::{CompressionType, FilterType, PngDecoder, PngEncoder};
-use image::codecs::{bmp, hdr, tga, tiff, webp};
+use image::codecs::{bmp, tga, tiff, webp};
 use image::metadata::Orientation;
 use image::{ColorType, ExtendedColorType, ImageDecoder, ImageEncoder, ImageError};
 
-use super::{Decoded, Encoded, FileFormat};
+use super::{Decoded, Encoded, FileFormat, check_length};
 use crate::cube::Turn;
 use crate::io::Problem;
 use crate::io::encoding::Encoding;
@@ -18,32 +16,38 @@ use crate::picture::{Format, MAX_BYTES, Picture};
 impl From<ImageError> for Problem {
     fn from(error: ImageError) -> Self {
         match error {
-            ImageError::Unsupported(what) => {
-                Self::Unsupported(format!("this variant of the format ({what})"))
-            }
+            ImageError::Unsupported(what) => Self::Unsupported(format!(
+                "this variant of the format ({what}), unlike plain RGB or RGBA,"
+            )),
             other => Self::damaged(other),
         }
     }
 }
 
 pub(super) fn read(file: BufReader<File>, format: FileFormat) -> Result<Decoded, Problem> {
+    match format {
+        FileFormat::Bmp => {
+            // Run-length coding may end early and leave the rest blank, so a false size would pass.
+            let file_bytes = file.get_ref().metadata().map_err(Problem::Io)?.len();
+            decode(bmp::BmpDecoder::new(file)?, |picture| check_length(picture, file_bytes, 128))
+        }
+        FileFormat::WebP => decode(webp::WebPDecoder::new(file)?, |_| Ok(())),
+        FileFormat::Tiff => decode(tiff::TiffDecoder::new(file)?, |_| Ok(())),
+        _ => decode(tga::TgaDecoder::new(file)?, |_| Ok(())),
+    }
+}
+
+pub(super) fn limits() -> image::Limits {
     let mut limits = image::Limits::no_limits();
     limits.max_alloc = Some(2 * MAX_BYTES);
-    let mut gamma = None;
-    let mut decoder: Box<dyn ImageDecoder> = match format {
-        FileFormat::Png => {
-            let decoder = PngDecoder::with_limits(file, limits.clone())?;
-            gamma = decoder.gamma_value()?;
-            Box::new(decoder)
-        }
-        FileFormat::Bmp => Box::new(bmp::BmpDecoder::new(file)?),
-        FileFormat::WebP => Box::new(webp::WebPDecoder::new(file)?),
-        FileFormat::Tiff => Box::new(tiff::TiffDecoder::new(file)?),
-        // The strict decoder refuses files that start with `#?RGBE`.
-        FileFormat::Radiance => Box::new(hdr::HdrDecoder::new_nonstrict(file)?),
-        _ => Box::new(tga::TgaDecoder::new(file)?),
-    };
+    limits
+}
 
+/// `check` sees the picture before any of its memory is touched.
+pub(super) fn decode(
+    mut decoder: impl ImageDecoder,
+    check: impl FnOnce(&Picture) -> Result<(), Problem>,
+) -> Result<Decoded, Problem> {
     let color = decoder.color_type();
     let stored = match color.bytes_per_pixel() / color.channel_count() {
         1 => Format::Rgb8,
@@ -53,28 +57,21 @@ pub(super) fn read(file: BufReader<File>, format: FileFormat) -> Result<Decoded,
     let (width, height) = decoder.dimensions();
     let mut picture =
         Picture::new(width as usize, height as usize, stored.with_alpha(color.has_alpha()))?;
-    decoder.set_limits(limits)?;
-
-    let encoding = match (decoder.icc_profile()?, gamma) {
-        _ if stored.is_hdr() => Encoding::usual(stored),
-        (Some(profile), _) => Encoding::Icc(profile),
-        // Tools write a gamma of 1 / 2.2 to mean sRGB.
-        (None, Some(gamma)) if gamma > 0.0 && (gamma - 1.0 / 2.2).abs() > 0.02 => {
-            Encoding::Power(1.0 / gamma as f32)
-        }
-        _ => Encoding::usual(stored),
-    };
+    check(&picture)?;
+    // These come before the limits, which would make TIFF drop any tag that is large beside its picture.
+    let encoding = decoder
+        .icc_profile()?
+        .filter(|_| !stored.is_hdr())
+        .map_or(Encoding::usual(stored), Encoding::Icc);
     let (turn, xmp) = (upright_turn(decoder.orientation()?), decoder.xmp_metadata().ok().flatten());
+    decoder.set_limits(limits())?;
+
     let length = decoder.total_bytes() as usize;
-    decoder.read_image_boxed(&mut picture.bytes_mut()[..length])?;
+    decoder.read_image(&mut picture.bytes_mut()[..length])?;
     if !color.has_color() {
         widen_grey(picture.bytes_mut(), length, color);
     }
-    let pixel_format = if format == FileFormat::Radiance {
-        "rgbe".into()
-    } else {
-        format!("{color:?}").to_lowercase()
-    };
+    let pixel_format = format!("{color:?}").to_lowercase();
     Ok(Decoded { turn, xmp, ..Decoded::new(vec![vec![picture]], pixel_format, encoding) })
 }
 
@@ -105,8 +102,13 @@ pub(super) fn upright_turn(orientation: Orientation) -> Turn {
     }
 }
 
-pub(super) fn write(picture: &Picture, format: FileFormat) -> Encoded {
-    let (width, height) = (picture.width() as u32, picture.height() as u32);
+pub(super) fn write_tga(picture: &Picture) -> Encoded {
+    let mut file = Vec::new();
+    encode(tga::TgaEncoder::new(&mut file).disable_rle(), picture)?;
+    Ok(file)
+}
+
+pub(super) fn encode(encoder: impl ImageEncoder, picture: &Picture) -> Result<(), ImageError> {
     let color = match picture.format() {
         Format::Rgb8 => ExtendedColorType::Rgb8,
         Format::Rgba8 => ExtendedColorType::Rgba8,
@@ -114,34 +116,5 @@ pub(super) fn write(picture: &Picture, format: FileFormat) -> Encoded {
         Format::Rgba16 => ExtendedColorType::Rgba16,
         _ => ExtendedColorType::Rgb32F,
     };
-    let mut file = Vec::new();
-    match format {
-        FileFormat::Png => {
-            PngEncoder::new_with_quality(&mut file, CompressionType::Fast, FilterType::Adaptive)
-                .write_image(picture.bytes(), width, height, color)?
-        }
-        FileFormat::Radiance => hdr::HdrEncoder::new(&mut file).write_image(
-            rounded_up(picture).bytes(),
-            width,
-            height,
-            color,
-        )?,
-        _ => tga::TgaEncoder::new(&mut file).disable_rle().write_image(
-            picture.bytes(),
-            width,
-            height,
-            color,
-        )?,
-    }
-    Ok(file)
-}
-
-/// The Radiance encoder truncates to 8 bits below the brightest channel's exponent, which would
-/// lose light. Adding half of that unit first makes it round.
-fn rounded_up(picture: &Picture) -> Picture {
-    picture.mapped(Format::RgbFloat, |color| {
-        let color = color.truncate().min(Vec3::splat(1e38));
-        let power_of_two = f32::from_bits(color.max_element().to_bits() & 0x7f80_0000);
-        if power_of_two < 1e-32 { Vec3::ZERO } else { color + power_of_two / 256.0 }.extend(1.0)
-    })
+    encoder.write_image(picture.bytes(), picture.width() as u32, picture.height() as u32, color)
 }

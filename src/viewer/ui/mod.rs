@@ -83,13 +83,13 @@ impl Ui {
         self.platform.set_clipboard_text(text);
     }
 
-    /// Lays one frame out, and lets the panel change the state. `shrunk` is a note for the panel.
+    /// Lays one frame out, and lets the panel change the state. `shortfall` says what the adapter cannot show.
     pub fn run(
         &mut self,
         window: &Window,
         state: &mut State,
         session: &mut Session,
-        shrunk: Option<String>,
+        shortfall: Option<String>,
     ) -> Drawing {
         let started = Instant::now();
         let output = self.context.run_ui(self.platform.take_egui_input(window), |ui| {
@@ -98,7 +98,7 @@ impl Ui {
                 overlay::show(context, state, sky);
             }
             if state.shown.panel {
-                panel::show(context, state, session, shrunk.as_deref());
+                panel::show(context, state, session, shortfall.as_deref());
             }
             if state.shown.help {
                 help::show(context);

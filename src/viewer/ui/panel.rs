@@ -22,7 +22,7 @@ pub fn show(
     context: &egui::Context,
     state: &mut State,
     session: &mut Session,
-    shrunk: Option<&str>,
+    shortfall: Option<&str>,
 ) {
     let Some(sky) = &session.sky else { return };
     let height = context.content_rect().height() - 2.0 * MARGIN - 18.0;
@@ -35,7 +35,7 @@ pub fn show(
             ui.set_width(WIDTH);
             ui.set_max_height(height.max(1.0));
             egui::ScrollArea::vertical().auto_shrink([false, true]).show(ui, |ui| {
-                heading(ui, state, sky, shrunk);
+                heading(ui, state, sky, shortfall);
                 section(ui, "Sky", |ui| sky_section(ui, state));
                 section(ui, "Camera", |ui| camera_section(ui, state));
                 section(ui, "Inspect", |ui| inspect_section(ui, state));
@@ -46,7 +46,7 @@ pub fn show(
     readout(context, state, sky);
 }
 
-fn heading(ui: &mut Ui, state: &mut State, sky: &Opened, shrunk: Option<&str>) {
+fn heading(ui: &mut Ui, state: &mut State, sky: &Opened, shortfall: Option<&str>) {
     let (report, source) = (&sky.loaded.report, &sky.loaded.sky);
     ui.add(egui::Label::new(RichText::new(&report.name).heading()).truncate());
     let summary = format!(
@@ -64,7 +64,7 @@ fn heading(ui: &mut Ui, state: &mut State, sky: &Opened, shrunk: Option<&str>) {
         report.reason
     );
     ui.label(RichText::new(summary).small().weak()).on_hover_text(detail);
-    for note in report.notes_apart_from_repair().iter().map(String::as_str).chain(shrunk) {
+    for note in report.notes_apart_from_repair().iter().map(String::as_str).chain(shortfall) {
         ui.label(RichText::new(note).small().color(CAUTION));
     }
     if let Some(repair) = report.repair {
