@@ -34,7 +34,9 @@ fn origin(level: f32) -> vec2f {
 
 fn uv_at(level: f32, cell: vec2f, texel: vec2f) -> vec2f {
     let size = size_at(level);
-    return (origin(level) + cell * (size + 2.0) + 1.0 + texel * (size / sky.face_size)) * sky.strip_texel;
+    // A pixel on an edge can lie a little outside its triangle. Magnified, the border covers that.
+    let inside = saturate(texel / sky.face_size);
+    return (origin(level) + cell * (size + 2.0) + 1.0 + inside * size) * sky.strip_texel;
 }
 
 @fragment
@@ -44,22 +46,18 @@ fn fragment_main(in: Fragment) -> @location(0) vec4f {
     let down = dpdy(in.texel);
     let footprint = max(dot(across, across), dot(down, down));
 
-    // A pixel on an edge can lie a little outside its triangle.
-    let texel = clamp(in.texel, vec2f(0.0), vec2f(sky.face_size));
-    var uv = in.cell_and_corner.zw + texel * sky.strip_texel;
-    var level = 0.0;
-    var blend = 0.0;
+    var uv = in.cell_and_corner.zw + in.texel * sky.strip_texel;
+    var lod = 0.0;
     // A magnified sky, which is the usual case on a large screen, skips all the work on levels.
     if footprint > 1.0 || sky.first_level > 0.0 {
-        let lod = clamp(0.5 * log2(max(footprint, 1.0)), sky.first_level, sky.last_level);
-        level = floor(lod);
-        blend = lod - level;
-        uv = uv_at(level, in.cell_and_corner.xy, texel);
+        lod = clamp(0.5 * log2(max(footprint, 1.0)), sky.first_level, sky.last_level);
+        uv = uv_at(floor(lod), in.cell_and_corner.xy, in.texel);
     }
     var light = textureSampleLevel(strip, sky_sampler, uv, 0.0).rgb;
-    if blend > 0.0 {
-        let smaller = textureSampleLevel(strip, sky_sampler, uv_at(level + 1.0, in.cell_and_corner.xy, texel), 0.0);
-        light = mix(light, smaller.rgb, blend);
+    if lod > 0.0 {
+        let next = min(floor(lod) + 1.0, ceil(sky.last_level));
+        let smaller = textureSampleLevel(strip, sky_sampler, uv_at(next, in.cell_and_corner.xy, in.texel), 0.0);
+        light = mix(light, smaller.rgb, fract(lod));
     }
     return paint(light, in.position, in.clip.xy);
 }

@@ -16,7 +16,6 @@ struct Sample {
     st: DVec2,
     /// In 8-bit levels.
     color: Vec3A,
-    roughness: f32,
 }
 
 /// A few samples of each stored face.
@@ -30,15 +29,11 @@ impl Thumbnails {
                 (DVec2::new((index % SAMPLES_ACROSS) as f64, (index / SAMPLES_ACROSS) as f64)
                     + 0.5)
                     / SAMPLES_ACROSS as f64;
-            let color_at = |share: DVec2| {
-                levels.of(
-                    picture,
-                    (share.x * cube.size() as f64) as usize,
-                    (share.y * cube.size() as f64) as usize,
-                )
-            };
-            let roughness = (color_at(share - 0.008) - color_at(share + 0.008)).abs().element_sum();
-            Sample { st: share * 2.0 - 1.0, color: color_at(share), roughness }
+            let at = share * cube.size() as f64;
+            Sample {
+                st: share * 2.0 - 1.0,
+                color: levels.of(picture, at.x as usize, at.y as usize),
+            }
         };
         Self(Face::each(|face| {
             (0..SAMPLES_ACROSS.pow(2)).map(|index| sample(&cube[face], index)).collect()
@@ -48,7 +43,7 @@ impl Thumbnails {
     /// For each stored face, from 0 to 1, how unlikely it is to be the top once the faces are `joined`.
     ///
     /// A landscape changes with height far more than along any other axis, and its upper half is
-    /// the brighter, bluer and smoother one. A picture with no such axis gives zeros.
+    /// the brighter and bluer one. A picture with no such axis gives zeros.
     pub fn doubts_as_top(&self, joined: &Arrangement) -> [f32; 6] {
         let place = |&face: &Face| {
             let placement = joined[face];
@@ -90,11 +85,11 @@ fn banded_share(samples: &[(Vec3A, Sample)], axis: usize) -> f32 {
 
 /// From -1 to 1, how much more the positive half of `axis` looks like open sky than the other.
 fn upwardness(samples: &[(Vec3A, Sample)], axis: usize) -> f32 {
-    let skylike = |Sample { color, roughness, .. }: &Sample| {
+    let skylike = |Sample { color, .. }: &Sample| {
         let (brightness, blueness) = (color.element_sum() / 765.0, (color.z - color.x) / 255.0);
-        1.5 * brightness + 0.7 * blueness - 0.1 * roughness.ln_1p()
+        brightness + 0.75 * blueness
     };
     let difference: f32 =
         samples.iter().map(|(direction, sample)| direction[axis].signum() * skylike(sample)).sum();
-    (12.0 * difference / samples.len() as f32).tanh()
+    (25.0 * difference / samples.len() as f32).tanh()
 }
