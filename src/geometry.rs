@@ -93,7 +93,7 @@ fn spherical(around: f32, down: f32) -> Vec3 {
 
 fn ball() -> Mesh {
     let mut mesh = Mesh::default();
-    mesh.add_patch(96, 48, |u, v| {
+    mesh.add_patch(72, 36, |u, v| {
         let normal = spherical(u * TAU, v * PI);
         Vertex { position: normal, normal }
     });
@@ -102,7 +102,7 @@ fn ball() -> Mesh {
 
 fn ring() -> Mesh {
     let mut mesh = Mesh::default();
-    mesh.add_patch(96, 32, |u, v| {
+    mesh.add_patch(72, 24, |u, v| {
         let centre = spherical(u * TAU, PI / 2.0) * (1.0 - Shape::RING_TUBE_RADIUS);
         let normal = spherical(u * TAU, v * TAU);
         Vertex { position: centre + normal * Shape::RING_TUBE_RADIUS, normal }

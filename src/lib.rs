@@ -38,7 +38,7 @@
 //! The world is right-handed with +Y up, and a camera at yaw 0 looks down -Z at the `pz` face.
 //! With the default features `cli` and `viewer` off, the library pulls in no winit, egui or clap.
 
-#![forbid(unsafe_code)]
+#![deny(unsafe_code)]
 #![warn(missing_docs)]
 
 // Each group imports only from those above it.

@@ -11,9 +11,10 @@ struct Fragment {
 @vertex
 fn vertex_main(@builtin(vertex_index) index: u32) -> Fragment {
     // Bit i of each mask is a coordinate of vertex i, for two triangles that face up.
-    let corner = vec2f(f32((0x34u >> index) & 1u), f32((0x16u >> index) & 1u)) * 2.0 - 1.0;
-    let position = vec3f(corner.x * GROUND_HALF_SIZE, stage.ground_y, corner.y * GROUND_HALF_SIZE);
-    return Fragment(stage.clip_from_world * vec4f(position, 1.0), position.xz, to_shadow_map(position));
+    let corner = vec2f(f32((0x34u >> index) & 1u), f32((0x16u >> index) & 1u));
+    let level = mix(stage.ground_bounds.xy, stage.ground_bounds.zw, corner);
+    let position = vec3f(level.x, stage.ground_y, level.y);
+    return Fragment(stage.clip_from_world * vec4f(position, 1.0), level, to_shadow_map(position));
 }
 
 @fragment

@@ -33,16 +33,6 @@ fn specular_light(direction: vec3f, roughness: f32) -> vec3f {
     return mix(sharp, baked, saturate(level));
 }
 
-// What the ground's shadows leave of a reflection. One ray stands for a narrow lobe only.
-fn reflected_shadow(position: vec3f, direction: vec3f, roughness: f32) -> vec3f {
-    let height = position.y - stage.ground_y;
-    let sharpness = saturate(1.0 - 3.0 * roughness) * f32(direction.y < -1e-3 && height > 0.0);
-    let landing = position + direction * height / max(-direction.y, 1e-3);
-    // A ray that does not count is sent off the shadow map, where the lookup costs nothing.
-    let sun_seen = sun_visibility(select(vec3f(2.0), to_shadow_map(landing), sharpness > 0.0));
-    return 1.0 - stage.ground_sun_share * ((1.0 - sun_seen) * sharpness);
-}
-
 // GGX with height-correlated masking, times the cosine, without Fresnel.
 fn sun_highlight(normal: vec3f, view: vec3f, half_vector: vec3f, roughness: f32) -> f32 {
     // The sun's disc and the pixel both widen the lobe; that keeps a mirror's glint steady.
@@ -90,9 +80,7 @@ fn fragment_main(in: Fragment) -> @location(0) vec4f {
     let f0 = mix(vec3f(0.04), color, metal);
 
     let response = ambient(f0, color * (1.0 - metal), n_dot_v, roughness);
-    let mirrored = reflect(-view, normal);
-    let reflection = specular_light(mirrored, roughness) * reflected_shadow(in.position, mirrored, roughness);
-    var light = response.single * reflection + response.even * diffuse_light(normal);
+    var light = response.single * specular_light(reflect(-view, normal), roughness) + response.even * diffuse_light(normal);
 
     let between = view + stage.sun_direction;
     let half_vector = between / max(length(between), 1e-6);

@@ -17,13 +17,14 @@ struct Stage {
     sun_cone_cosine: f32,
     // The world size of one texel of the shadow map.
     shadow_texel: f32,
-    // Above everything, if there is no ground.
     ground_y: f32,
     // The square of the ground that the occlusion map covers.
     occlusion_half_size: f32,
     // The share of the ground's light that comes from the sun.
     ground_sun_share: vec3f,
     pad: f32,
+    // The least and greatest x and z that the objects darken.
+    ground_bounds: vec4f,
 }
 
 @group(0) @binding(0) var<uniform> stage: Stage;

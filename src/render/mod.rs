@@ -159,7 +159,7 @@ impl Renderer {
                 view: multisampled.unwrap_or(frame.view),
                 depth_slice: None,
                 resolve_target: multisampled.map(|_| frame.view),
-                ops: wgpu::Operations { load: wgpu::LoadOp::Clear(wgpu::Color::BLACK), store },
+                ops: wgpu::Operations { load: backdrop(&view.sky), store },
             })],
             depth_stencil_attachment: (!is_alone).then(|| wgpu::RenderPassDepthStencilAttachment {
                 view: self.depth.get(device, "depth", size, DEPTH_FORMAT),
@@ -177,6 +177,17 @@ impl Renderer {
         stage.iter().for_each(|stage| stage.draw_ground(&mut pass));
         Ok(())
     }
+}
+
+/// What lies behind the sky. Clearing four samples a pixel can cost as much as drawing on them.
+#[allow(unsafe_code)]
+fn backdrop(sky: &SkyStyle) -> wgpu::LoadOp<wgpu::Color> {
+    if sky.finite_half_size().is_some() || sky.unfold.is_some() {
+        return wgpu::LoadOp::Clear(wgpu::Color::BLACK);
+    }
+    // SAFETY: the eye is at the centre of a closed box, so it or an opaque object writes every
+    // sample before the ground blends with it and before it is stored.
+    wgpu::LoadOp::DontCare(unsafe { wgpu::LoadOpDontCare::enabled() })
 }
 
 /// A multisampled attachment that is made again when its size or format changes.

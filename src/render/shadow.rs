@@ -11,7 +11,7 @@ use crate::scene::Scene;
 /// `SHADOW_MAP_SIZE` in `wgsl/light.wgsl`.
 const SIZE: u32 = 1024;
 /// How many texels the shader's filter blurs an edge over.
-const FILTER_TEXELS: f32 = 4.0;
+pub(super) const FILTER_TEXELS: f32 = 4.0;
 /// The distance from an object to its shadow for which the penumbra has its true width.
 const TYPICAL_THROW: f32 = 2.0;
 

@@ -32,6 +32,7 @@ super::shaders::uniform! {
         occlusion_half_size: f32,
         ground_sun_share: Vec3,
         pad: f32,
+        ground_bounds: Vec4,
     }
 }
 
@@ -146,6 +147,7 @@ impl Stage {
             (self.occlusion, self.light_group) =
                 (Occlusion::new(&self.device, &self.queue, scene), None);
         }
+        let shadow_texel = shadow_lens.map_or(0.0, |lens| lens.texel_size);
         let sky_on_ground = self.skylight.sample(cube_from_world.y_axis.as_vec3()).truncate();
         let sun_on_ground = sun.map_or(Vec3::ZERO, |sun| {
             sun.irradiance * sun.direction.y.max(0.0) / std::f32::consts::PI
@@ -164,11 +166,16 @@ impl Stage {
             sun_irradiance: sun.map_or(Vec3::ZERO, |sun| sun.irradiance),
             sun_threshold: sun.map_or(1e9, |sun| sun.threshold),
             sun_cone_cosine: Sun::CONE.cos(),
-            shadow_texel: shadow_lens.map_or(0.0, |lens| lens.texel_size),
-            ground_y: scene.ground_y.unwrap_or(1e9),
+            shadow_texel,
+            ground_y: scene.ground_y.unwrap_or_default(),
             occlusion_half_size: self.occlusion.half_size,
             ground_sun_share: sun_on_ground / (sun_on_ground + sky_on_ground + 1e-9),
             pad: 0.0,
+            ground_bounds: ground::bounds(
+                scene,
+                sun.map(|sun| sun.direction),
+                shadow::FILTER_TEXELS * shadow_texel,
+            ),
         };
         self.queue.write_buffer(&self.uniforms, 0, bytemuck::bytes_of(&uniforms));
         self.objects.prepare(&self.device, &self.queue, scene, view.selected, &camera.frustum());
