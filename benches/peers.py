@@ -5,7 +5,6 @@ Usage: peers.py [WORD ...] runs the groups whose names hold one of the words.
 
 import os
 import shlex
-import statistics
 import subprocess
 import sys
 import time
@@ -16,7 +15,7 @@ WORK = ROOT / "target" / "bench"
 WELKIN = str(ROOT / "target" / "release" / "welkin")
 PY360 = f"{shlex.quote(sys.executable)} {shlex.quote(str(ROOT / 'benches' / 'py360.py'))}"
 FFMPEG = "ffmpeg -v error -y"
-RUNS = 3
+RUNS = 5
 
 
 def run(command):
@@ -34,13 +33,13 @@ def run(command):
 
 
 def measure(*commands):
-    """The median time and memory of each command. They take turns, and a slow one runs once."""
+    """Each command's fastest run, since noise only adds time. They take turns, and a slow one runs once."""
     samples = [[] for _ in commands]
     for _ in range(RUNS):
         for command, taken in zip(commands, samples):
             if not taken or taken[0][0] < 8:
                 taken.append(run(command))
-    return [tuple(map(statistics.median, zip(*taken))) for taken in samples]
+    return [min(taken) for taken in samples]
 
 
 def table(*columns):
