@@ -6,16 +6,33 @@ use super::{Bake, brdf_table};
 use crate::color::ToneCurve;
 use crate::cube::CUBE_FROM_WORLD;
 use crate::picture::{Format, Picture};
+use crate::sky::Cubemap;
 
 const COLUMNS: usize = 5;
 const CELL: usize = 192;
 const BALL_RADIUS: f32 = 84.0;
 
+/// A pixel of a ball reflects about as much sky as a texel of faces this size.
+const MIRROR_SIZE: usize = 64;
+
+/// The bake's maps, as the preview samples them.
+struct Shading<'a> {
+    specular: Vec<Cubemap>,
+    diffuse: &'a Cubemap,
+    table: Picture,
+}
+
 impl Bake {
     /// Rough to smooth from the left, with metal above and red plastic below, looking down -Z.
     pub fn preview(&self, curve: ToneCurve) -> Picture {
         let (width, height) = (COLUMNS * CELL, 2 * CELL);
-        let table = brdf_table().converted(Format::RgbFloat);
+        let mut specular = self.maps.specular.levels().to_vec();
+        specular[0] = specular[0].map(|face| face.resized(MIRROR_SIZE, MIRROR_SIZE));
+        let shading = Shading {
+            specular,
+            diffuse: &self.maps.diffuse,
+            table: brdf_table().converted(Format::RgbFloat),
+        };
         Picture::zeroed(width, height, Format::Rgb8).painted(|x, y| {
             let from_centre = |x: usize, y: usize, width: usize, height: usize| {
                 Vec2::new(x as f32 + 0.5 - width as f32 / 2.0, height as f32 / 2.0 - y as f32 - 0.5)
@@ -25,20 +42,22 @@ impl Bake {
             let mut color = Vec3::ZERO;
             if covered < 1.0 {
                 let behind = from_centre(x, y, width, height).extend(-0.6 * width as f32);
-                color += curve.apply(self.reflected(behind, 0.25)) * (1.0 - covered);
+                color += curve.apply(shading.reflected(behind, 0.25)) * (1.0 - covered);
             }
             if covered > 0.0 {
                 let level = (offset / BALL_RADIUS).clamp_length_max(0.9999);
                 let normal = level.extend((1.0 - level.length_squared()).sqrt());
                 let roughness = 1.0 - (x / CELL) as f32 / (COLUMNS - 1) as f32;
-                color += curve.apply(self.shade(&table, normal, roughness, y < CELL)) * covered;
+                color += curve.apply(shading.shade(normal, roughness, y < CELL)) * covered;
             }
             color.extend(1.0)
         })
     }
+}
 
+impl Shading<'_> {
     fn reflected(&self, direction: Vec3, roughness: f32) -> Vec3 {
-        let levels = self.maps.specular.levels();
+        let levels = &self.specular;
         let level = roughness * (levels.len() - 1) as f32;
         let sample = |level: f32| {
             levels[level as usize].sample(CUBE_FROM_WORLD.as_mat3() * direction).truncate()
@@ -51,7 +70,8 @@ impl Bake {
     }
 
     /// The split sum with multiple scattering. `ambient` in `wgsl/objects.wgsl` derives it.
-    fn shade(&self, table: &Picture, normal: Vec3, roughness: f32, metal: bool) -> Vec3 {
+    fn shade(&self, normal: Vec3, roughness: f32, metal: bool) -> Vec3 {
+        let table = &self.table;
         let (f0, albedo) = if metal {
             (Vec3::splat(0.95), Vec3::ZERO)
         } else {
@@ -66,7 +86,7 @@ impl Bake {
         let single = f0 * split.x + split.y;
         let (lost, mean_fresnel) = (1.0 - split.x - split.y, f0 + (1.0 - f0) / 21.0);
         let multiple = single * mean_fresnel * lost / (1.0 - mean_fresnel * lost);
-        let diffuse = self.maps.diffuse.sample(CUBE_FROM_WORLD.as_mat3() * normal).truncate();
+        let diffuse = self.diffuse.sample(CUBE_FROM_WORLD.as_mat3() * normal).truncate();
         single * self.reflected(Vec3::NEG_Z.reflect(normal), roughness)
             + (multiple + albedo * (1.0 - single - multiple)) * diffuse
     }

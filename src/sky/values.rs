@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::{Sky, TexelAt};
 use crate::color::{HALF_MAX, luminance};
-use crate::picture::{Format, Picture};
+use crate::picture::{Format, Picture, Texel, with_texel};
 
 /// Texels of one faulty kind.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -107,33 +107,46 @@ pub struct Brightness {
     pub mean: Vec3,
 }
 
+/// Sums four texels at a time, so that each addition need not wait for the last.
+fn peak_and_mean<T: Texel>(texels: &[T]) -> (Vec4, Vec4) {
+    let (share, (fours, rest)) = (1.0 / texels.len() as f32, texels.as_chunks());
+    let (mut peak, mut mean) = (Vec4::ZERO, Vec4::ZERO);
+    for &[a, b, c, d] in fours {
+        let [a, b, c, d] = [a.load(), b.load(), c.load(), d.load()];
+        peak = peak.max(a.max(b).max(c.max(d)));
+        mean += ((a + b) + (c + d)) * share;
+    }
+    rest.iter().fold((peak, mean), |(peak, mean), texel| {
+        (peak.max(texel.load()), mean + texel.load() * share)
+    })
+}
+
 impl Sky {
     /// The peak and the mean, over every texel.
     pub fn brightness(&self) -> Brightness {
         // Solid angle barely changes along a run this short, so a run shares its middle's.
         let grid = self.grid();
         let run = (grid.width / 64).max(1);
-        let summarise = |y: usize, row: &[Vec4]| {
+        let summarise = |(picture, y): (&Picture, usize)| {
             let (mut peak, mut light, mut solid_angle) = (Vec4::ZERO, DVec3::ZERO, 0.0);
-            for (index, colors) in row.chunks(run).enumerate() {
-                let middle =
-                    DVec2::new((index * run) as f64 + colors.len() as f64 / 2.0, y as f64 + 0.5);
-                let (share, mut mean) = (1.0 / colors.len() as f32, Vec4::ZERO);
-                for &color in colors {
-                    peak = peak.max(color);
-                    mean += color * share;
-                }
-                let weight = grid.solid_angle(middle) * colors.len() as f64;
+            let texel_bytes = picture.format().bytes();
+            for (index, bytes) in picture.row(y).chunks(run * texel_bytes).enumerate() {
+                let count = (bytes.len() / texel_bytes) as f64;
+                let (most, mean) = with_texel!(picture.format(), T => peak_and_mean::<T>(bytemuck::cast_slice(bytes)));
+                let weight = grid
+                    .solid_angle(DVec2::new((index * run) as f64 + count / 2.0, y as f64 + 0.5))
+                    * count;
+                peak = peak.max(most);
                 light += mean.truncate().as_dvec3() * weight;
                 solid_angle += weight;
             }
             (peak.truncate().max_element(), light, solid_angle)
         };
-        let rows: Vec<_> = self
+        let rows = self
             .pictures()
             .par_iter()
-            .flat_map_iter(|picture| picture.map_rows(summarise))
-            .collect();
+            .flat_map(|picture| (0..grid.height).into_par_iter().map(move |y| (picture, y)));
+        let rows: Vec<_> = rows.map(summarise).collect();
         let light: DVec3 = rows.iter().map(|row| row.1).sum();
         let solid_angle: f64 = rows.iter().map(|row| row.2).sum();
         Brightness {
