@@ -22,7 +22,7 @@ named_enum! {
 
 impl Rig {
     /// The nearest that an orbit comes to its target.
-    pub const MIN_DISTANCE: f32 = 1.25;
+    pub const MIN_DISTANCE: f32 = 2.0;
     /// The farthest that an orbit goes from its target.
     pub const MAX_DISTANCE: f32 = 500.0;
     /// Pitch stops short of the poles, where yaw would lose its meaning.

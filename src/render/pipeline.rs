@@ -185,12 +185,21 @@ pub(crate) fn filled_buffer<T: bytemuck::Pod>(
     usage: wgpu::BufferUsages,
     items: &[T],
 ) -> wgpu::Buffer {
-    use wgpu::util::DeviceExt;
-    device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
+    // wgpu's own helper for this panics once the device is lost.
+    let bytes: &[u8] = bytemuck::cast_slice(items);
+    let buffer = device.create_buffer(&wgpu::BufferDescriptor {
         label: Some(label),
-        contents: bytemuck::cast_slice(items),
+        size: bytes.len() as u64,
         usage,
-    })
+        mapped_at_creation: !bytes.is_empty(),
+    });
+    if !bytes.is_empty() {
+        if let Ok(mut mapped) = buffer.get_mapped_range_mut(..) {
+            mapped.copy_from_slice(bytes);
+        }
+        buffer.unmap();
+    }
+    buffer
 }
 
 /// Trilinear filtering.

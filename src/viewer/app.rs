@@ -9,7 +9,7 @@ use glam::Vec2;
 use winit::application::ApplicationHandler;
 use winit::error::ExternalError;
 use winit::event::{DeviceEvent, DeviceId, WindowEvent};
-use winit::event_loop::{ActiveEventLoop, ControlFlow, DeviceEvents};
+use winit::event_loop::{ActiveEventLoop, ControlFlow};
 use winit::window::{CursorGrabMode, Fullscreen, Window, WindowId};
 
 use super::bindings::Errand;
@@ -20,7 +20,6 @@ use super::input::Input;
 use super::session::{Message, Outcome, Post, Reason, Session};
 use super::state::State;
 use crate::args::{SkyArgs, ViewArgs};
-use crate::camera::Heading;
 
 const HINT: &str = "drag to look   ·   W A S D to move   ·   M strip or cube   ·   H all keys";
 /// A device that fails this many times with no frame between is given up on.
@@ -63,7 +62,6 @@ impl App {
     }
 
     pub fn finish(self) -> Result<()> {
-        self.session.finish();
         self.result
     }
 
@@ -109,7 +107,7 @@ impl App {
 
     fn draw(&mut self, event_loop: &ActiveEventLoop) -> Result<()> {
         self.next_frame = None;
-        self.update_window(event_loop);
+        self.update_window();
         let Some((graphics, window)) =
             self.graphics.as_mut().zip(self.window.as_ref()).filter(|_| self.state.is_drawable())
         else {
@@ -146,8 +144,8 @@ impl App {
         log::info!("opened {} ({reason:?})", report.name);
         state.last_level = (sky.levels.levels().len() - 1) as f32;
         let may_aim = reason == Reason::Open || (reason == Reason::Launch && !self.is_aimed);
-        if let Some(part) = report.coverage.filter(|_| may_aim) {
-            state.look_at_part(Heading::new(part.yaw_deg, part.pitch_deg, 0.0), part.height_deg);
+        if may_aim {
+            state.aim_at(report.coverage);
         }
         match reason {
             Reason::Launch => {
@@ -165,6 +163,7 @@ impl App {
         let (state, session) = (&mut self.state, &mut self.session);
         let size = state.size_px.as_uvec2().into();
         match (errand, &session.sky) {
+            (Errand::Dismiss, _) => session.error = None,
             (Errand::Quit, _) => event_loop.exit(),
             (Errand::FullScreen, _) => window.set_fullscreen(
                 window.fullscreen().is_none().then_some(Fullscreen::Borderless(None)),
@@ -197,7 +196,7 @@ impl App {
     }
 
     /// Brings the window's title and pointer into line with the state.
-    fn update_window(&mut self, event_loop: &ActiveEventLoop) {
+    fn update_window(&mut self) {
         let (title, Some(window)) = (self.current_title(), &self.window) else { return };
         if title != self.title {
             window.set_title(&title);
@@ -207,11 +206,6 @@ impl App {
             self.is_grabbing = self.state.mouse_look;
             set_grab(self.is_grabbing, |mode| window.set_cursor_grab(mode));
             window.set_cursor_visible(!self.is_grabbing);
-            event_loop.listen_device_events(if self.is_grabbing {
-                DeviceEvents::Always
-            } else {
-                DeviceEvents::Never
-            });
         }
     }
 }
@@ -233,7 +227,6 @@ pub fn set_grab(
 
 impl ApplicationHandler<Message> for App {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
-        event_loop.listen_device_events(DeviceEvents::Never);
         let opened = self.open(event_loop);
         self.exit_on_error(event_loop, opened);
     }
@@ -294,6 +287,14 @@ impl ApplicationHandler<Message> for App {
         self.redraw();
     }
 
+    /// On a Mac, Cmd+Q ends the process from here.
+    fn exiting(&mut self, _: &ActiveEventLoop) {
+        self.window.iter().for_each(|window| window.set_visible(false));
+        self.session.finish_saving();
+        // The clipboard and the surface must go before the display does.
+        (self.graphics, self.session.upload) = (None, None);
+    }
+
     fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
         self.session.upload = self
             .graphics
@@ -308,7 +309,7 @@ impl ApplicationHandler<Message> for App {
         if self.state.view.needs_lighting() {
             self.session.want_lighting();
         }
-        self.update_window(event_loop);
+        self.update_window();
 
         let now = Instant::now();
         if self.next_frame.take_if(|due| *due <= now).is_some() {

@@ -42,6 +42,8 @@ pub enum Errand {
     Screenshot,
     CopyCommand,
     FullScreen,
+    /// Puts an error away.
+    Dismiss,
     Quit,
 }
 
@@ -139,7 +141,7 @@ const LOOKING: &[Binding] = &[
     gesture("Shift", &[], "go faster"),
     keys(&[letter('c', Command::Rig)], "orbit or first person"),
     keys(&[letter('l', Command::MouseLook)], "first-person mouse look"),
-    keys(&[at(KeyCode::Escape, Command::Escape)], "release the pointer"),
+    keys(&[at(KeyCode::Escape, Command::Escape)], "release the pointer, dismiss"),
     keys(&[letter('p', Command::Lens)], "perspective or orthographic"),
     keys(&[letter('t', Command::Tour)], "tour"),
     keys(&[letter('r', Command::Reset)], "reset the camera"),

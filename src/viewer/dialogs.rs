@@ -1,6 +1,8 @@
 //! The system's file dialogs. They are started on the window's thread, as macOS requires, and
 //! awaited on another, so the window goes on drawing.
 
+use std::time::{Duration, Instant};
+
 use rfd::{AsyncFileDialog, FileHandle};
 use winit::window::Window;
 
@@ -28,8 +30,11 @@ fn await_choice<T: 'static>(
     post: &Post,
     message: fn(T) -> Message,
 ) {
-    let post = post.clone();
-    std::thread::spawn(move || {
-        pollster::block_on(choice).into_iter().for_each(|chosen| post.send(message(chosen)))
+    let (post, asked) = (post.clone(), Instant::now());
+    std::thread::spawn(move || match pollster::block_on(choice) {
+        Some(chosen) => post.send(message(chosen)),
+        // A failure looks like Cancel, but nobody cancels this fast.
+        None if asked.elapsed() < Duration::from_millis(300) => post.send(Message::NoDialog),
+        None => {}
     });
 }

@@ -9,8 +9,8 @@ use crate::args::ViewArgs;
 use crate::bake::Bake;
 use crate::color::Tone;
 use crate::io::{Conversion, FileFormat, Loaded, Outputs, encode_picture};
-use crate::sky::Layout;
-use crate::{Picture, View};
+use crate::sky::{Layout, Reorientation};
+use crate::{Format, Picture, View};
 
 /// The panel's export settings.
 #[derive(Clone, Debug)]
@@ -50,6 +50,24 @@ impl ExportForm {
             .unwrap_or(FileFormat::Ktx2)
     }
 
+    /// The folder as a shell would read it.
+    fn folder(&self) -> PathBuf {
+        let typed = Path::new(&self.folder);
+        let folder = typed
+            .strip_prefix("~")
+            .ok()
+            .zip(std::env::home_dir())
+            .map_or(typed.into(), |(rest, home)| home.join(rest));
+        std::path::absolute(&folder).unwrap_or(folder)
+    }
+
+    fn reorientation(&self, view: &View) -> Reorientation {
+        Reorientation {
+            rotate: if self.with_rotation { view.sky.rotate } else { Default::default() },
+            ..self.conversion.reorientation
+        }
+    }
+
     /// The sky's name with `suffix`, then with 2, 3 and so on before `ending`.
     fn names(
         &self,
@@ -63,8 +81,7 @@ impl ExportForm {
         } else {
             name.into()
         };
-        let (folder, stem) =
-            (PathBuf::from(&self.folder), name.to_string_lossy().replace(['{', '}', '/'], "_"));
+        let (folder, stem) = (self.folder(), name.to_string_lossy().replace(['{', '}', '/'], "_"));
         (1..).map(move |number| {
             folder.join(format!(
                 "{stem}{suffix}{}{ending}",
@@ -79,8 +96,7 @@ impl ExportForm {
             exposure_ev: if self.with_exposure { view.sky.tone.exposure_ev } else { 0.0 },
             ..view.sky.tone
         };
-        conversion.reorientation.rotate =
-            if self.with_rotation { view.sky.rotate } else { Default::default() };
+        conversion.reorientation = self.reorientation(view);
         conversion.write.zstd &= format == FileFormat::Ktx2;
         let layout = conversion
             .to
@@ -111,15 +127,15 @@ impl ExportForm {
     pub fn bake(&self, sky: &Opened, view: &View) -> Save {
         let (mut names, size, Loaded { sky, report }) =
             (self.names(&sky.loaded, "-light", String::new()), self.bake_size, sky.loaded.clone());
-        let rotate = if self.with_rotation { view.sky.rotate } else { Default::default() };
+        let turn = self.reorientation(view).old_from_new();
         Box::new(move || {
             let folder = names.find(|path| !is_taken(path)).unwrap_or_default();
-            let turn = crate::sky::Reorientation { rotate, mirror: false }.old_from_new();
+
             let sky = sky.reprojected(
                 sky.projection(),
                 sky.natural_width(sky.projection()),
                 turn,
-                crate::Format::RgbFloat,
+                Format::RgbFloat,
             )?;
             Bake::new(&sky, size)?.save(sky, &folder, Outputs::protecting(&report.files))?;
             Ok(saved(&folder))

@@ -52,7 +52,7 @@ pub fn probe(sky: &Opened, view: &View, at: Vec2, size_px: Vec2) -> Option<Rows>
     let color = picture.get(texel.x, texel.y);
     rows.extend([
         ("stored", stored_value(picture, texel)),
-        ("linear", numbers(&color.to_array()[..3])),
+        ("linear", light(&color.to_array()[..3])),
     ]);
     Some(rows)
 }
@@ -65,7 +65,7 @@ fn stored_value(picture: &Picture, at: TexelAt) -> String {
             bytes.as_chunks().0.iter().map(|&pair| u16::from_ne_bytes(pair).to_string()).collect()
         }
         float => {
-            return numbers(
+            return light(
                 &picture.get(at.x, at.y).to_array()[..3 + usize::from(float.has_alpha())],
             );
         }
@@ -123,7 +123,15 @@ pub fn invalid_texels(sky: &Opened) -> Vec<(&'static str, DVec3)> {
         .collect()
 }
 
-/// About four significant digits each.
+/// Like [`numbers`], but dark values keep their digits.
+fn light(values: &[f32]) -> String {
+    let number = |&value: &f32| {
+        if value > 0.0 && value < 0.01 { format!("{value:.1e}") } else { numbers(&[value]) }
+    };
+    values.iter().map(number).collect::<Vec<_>>().join(" ")
+}
+
+/// Three decimals, or fewer as they grow.
 fn numbers(values: &[f32]) -> String {
     let number = |&value: &f32| match value.abs() {
         size if size >= 1e6 => format!("{value:.2e}"),

@@ -1,5 +1,6 @@
 //! The open sky, and the work in the background: loading, reloading, baking and saving.
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, mpsc};
 use std::thread::JoinHandle;
@@ -10,7 +11,7 @@ use super::loader::{self, Job, Opened};
 use super::watch::watch;
 use crate::args::SkyArgs;
 use crate::bake::Bake;
-use crate::io::{LoadError, as_one_sky, skies_in};
+use crate::io::{LoadError, LoadOptions, Problem, as_one_sky, skies_in};
 use crate::sky::{Arrangement, Layout};
 use crate::{Gpu, Mode};
 
@@ -28,6 +29,7 @@ pub enum Message {
     FilesChanged,
     ChoseSky(Vec<PathBuf>),
     ChoseFolder(PathBuf),
+    NoDialog,
 }
 
 /// The way that messages reach the window's thread.
@@ -65,6 +67,12 @@ pub enum Outcome {
     Fatal(LoadError),
 }
 
+pub struct Failure {
+    pub message: String,
+    /// A picture that would open if its layout were named.
+    pub unrecognised: Option<SkyArgs>,
+}
+
 struct Loading {
     source: SkyArgs,
     reason: Reason,
@@ -74,7 +82,7 @@ struct Loading {
 pub struct Session {
     pub sky: Option<Box<Opened>>,
     /// The last failure, until it is dismissed or something succeeds.
-    pub error: Option<String>,
+    pub error: Option<Failure>,
     pub form: ExportForm,
     /// Where new skies are uploaded to, and in which form.
     pub upload: Option<(Gpu, Mode)>,
@@ -85,6 +93,8 @@ pub struct Session {
     loading: Option<Loading>,
     /// The last path asked for, which stepping goes on from even if it failed.
     place: Option<PathBuf>,
+    /// The options that each sky last opened with.
+    options: HashMap<PathBuf, LoadOptions>,
     is_baking: bool,
     saves_pending: usize,
     last_save: Option<JoinHandle<()>>,
@@ -105,6 +115,7 @@ impl Session {
             tickets: [0; 2],
             loading: None,
             place: None,
+            options: HashMap::new(),
             is_baking: false,
             saves_pending: 0,
             last_save: None,
@@ -118,25 +129,33 @@ impl Session {
     fn load(&mut self, source: SkyArgs, reason: Reason, with_bake: bool) {
         self.tickets[0] += 1;
         if matches!(reason, Reason::Launch | Reason::Open) {
-            self.place = source.paths.first().cloned();
+            self.place = place_of(&source.paths);
         }
         self.loading = Some(Loading { source: source.clone(), reason, doing: "Reading" });
         let job = Job { ticket: self.tickets[0], source, with_bake, upload: self.upload.clone() };
         if self.loader.send(job).is_err() {
-            (self.loading, self.error) =
-                (None, Some("the loading thread has stopped; please restart welkin".into()));
+            self.loading = None;
+            self.fail("the loading thread has stopped; please restart welkin");
         }
     }
 
     /// Opens what was dropped or chosen.
     pub fn open(&mut self, paths: Vec<PathBuf>) {
-        self.load(SkyArgs { paths: as_one_sky(paths), ..SkyArgs::default() }, Reason::Open, false);
+        let paths = as_one_sky(paths);
+        let options = place_of(&paths)
+            .and_then(|place| self.options.get(&place).copied())
+            .unwrap_or_default();
+        self.load(SkyArgs { paths, builtin: None, options }, Reason::Open, false);
+    }
+
+    pub fn open_as(&mut self, mut source: SkyArgs, layout: Layout) {
+        source.options.from = Some(layout);
+        self.load(source, Reason::Open, false);
     }
 
     /// Opens a neighbour in the folder. False if there is none.
     pub fn step(&mut self, by: isize) -> bool {
-        let Some(place) = self.place.as_ref().and_then(|place| std::path::absolute(place).ok())
-        else {
+        let Some(place) = self.place.clone() else {
             return false;
         };
         let files = self
@@ -204,8 +223,8 @@ impl Session {
     }
 
     /// Waits for the saves that are under way.
-    pub fn finish(self) {
-        drop(self.last_save.map(JoinHandle::join));
+    pub fn finish_saving(&mut self) {
+        drop(self.last_save.take().map(JoinHandle::join));
     }
 
     /// What to call the sky, or the first one while it loads.
@@ -247,7 +266,7 @@ impl Session {
                 .for_each(|loading| loading.doing = doing),
             Message::Opened(ticket, result) => {
                 if let Some(loading) = self.loading.take_if(|_| ticket == self.tickets[0]) {
-                    return self.arrive(result, loading.reason, now);
+                    return self.arrive(result, loading, now);
                 }
             }
             Message::Baked(ticket, bake) => {
@@ -267,7 +286,8 @@ impl Session {
                 }
             }
             Message::FilesChanged => self.reload = Some((now + QUIET, Reason::Reload)),
-            Message::ChoseSky(paths) => self.open(paths),
+            Message::NoDialog => self.fail("no file dialog opened (on Linux it takes a desktop portal or zenity); you can drop a sky on the window"),
+Message::ChoseSky(paths) => self.open(paths),
             Message::ChoseFolder(folder) => self.form.folder = folder.to_string_lossy().into(),
         }
         Outcome::Nothing
@@ -275,40 +295,52 @@ impl Session {
 
     pub fn fail(&mut self, error: impl std::fmt::Display) {
         log::warn!("{error}");
-        self.error = Some(error.to_string());
+        self.error = Some(Failure { message: error.to_string(), unrecognised: None });
     }
 
     fn arrive(
         &mut self,
         result: Result<Box<Opened>, LoadError>,
-        reason: Reason,
+        Loading { source, reason, .. }: Loading,
         now: Instant,
     ) -> Outcome {
-        match result {
+        let outcome = match result {
             Ok(sky) => {
-                self.error = None;
-                if reason == Reason::Open {
-                    self.reload = None;
-                }
-                // The new watch starts before the old one ends, so that no change falls between.
-                let post = self.post.clone();
-                match watch(&sky.loaded.report.files, move || post.send(Message::FilesChanged)) {
-                    Ok(watcher) => self.watcher = Some(watcher),
-                    Err(cause) => {
-                        self.fail(format!("this sky will not reload when it is saved: {cause}"))
-                    }
-                }
-                (self.sky, self.tickets[1]) = (Some(sky), self.tickets[0]);
-                return Outcome::Sky(reason);
+                self.options.extend(place_of(&source.paths).map(|place| (place, source.options)));
+                self.reload.take_if(|_| reason == Reason::Open);
+                (self.sky, self.error, self.tickets[1]) = (Some(sky), None, self.tickets[0]);
+                Outcome::Sky(reason)
             }
-            Err(error) if reason == Reason::Launch => return Outcome::Fatal(error),
+            Err(error) if reason == Reason::Launch => Outcome::Fatal(error),
             Err(_) if reason == Reason::Reload => {
-                self.reload = self.reload.or(Some((now + GRACE, Reason::SecondTry)))
+                self.reload = self.reload.or(Some((now + GRACE, Reason::SecondTry)));
+                Outcome::Nothing
             }
-            Err(error) => self.fail(error),
-        }
-        Outcome::Nothing
+            Err(error) => {
+                self.fail(&error);
+                if let (Some(failure), Problem::Layout(_)) = (&mut self.error, error.problem) {
+                    failure.unrecognised = Some(source);
+                }
+                Outcome::Nothing
+            }
+        };
+        self.watch_again();
+        outcome
     }
+
+    /// Even after a failure, since the sky's folder may have gone or come back. The new watch starts
+    /// before the old one ends, so that no change falls between.
+    fn watch_again(&mut self) {
+        let (Some(sky), post) = (&self.sky, self.post.clone()) else { return };
+        match watch(&sky.loaded.report.files, move || post.send(Message::FilesChanged)) {
+            Ok(watcher) => self.watcher = Some(watcher),
+            Err(cause) => self.fail(format!("this sky will not reload when it is saved: {cause}")),
+        }
+    }
+}
+
+fn place_of(paths: &[PathBuf]) -> Option<PathBuf> {
+    std::path::absolute(paths.first()?).ok()
 }
 
 fn name_of(source: &SkyArgs) -> String {

@@ -11,6 +11,7 @@ use super::steering::Steering;
 use crate::Named;
 use crate::camera::{Heading, Pose, Rig, Tour, TourMotion};
 use crate::cube::CUBE_FROM_WORLD;
+use crate::io::Coverage;
 use crate::scene::{Hit, Scene};
 use crate::view::{SceneKind, View};
 
@@ -47,8 +48,7 @@ pub struct State {
     pub scene: Scene,
     /// The rig that was chosen. With nothing to orbit, the camera turns on the spot regardless.
     pub rig: Rig,
-    /// The tour, with the view to go back to.
-    pub tour: Option<(Tour, View)>,
+    pub tour: Option<Tour>,
     /// The camera that is being looked at from outside.
     pub frozen: Option<View>,
     pub picked: Option<Picked>,
@@ -61,8 +61,11 @@ pub struct State {
     pub label: Option<(Label, Instant)>,
     /// What the app has yet to do.
     pub errands: Vec<Errand>,
-    /// What a reset goes back to.
+    /// What a reset goes back to, unless the sky is a partial panorama.
     home: View,
+    coverage: Option<Coverage>,
+    /// What the tour set aside. It outlasts a tour that the user takes over.
+    before_tour: Option<View>,
     controls: Controls,
     steering: Steering,
     now: Instant,
@@ -74,7 +77,7 @@ impl State {
             view,
             scene: Scene::still_life(),
             rig: Rig::default(),
-            tour: tour.map(|tour| (tour, View { sky: view.sky, ..View::default() })),
+            tour,
             frozen: None,
             picked: None,
             mouse_look: false,
@@ -84,6 +87,8 @@ impl State {
             label: None,
             errands: Vec::new(),
             home: view,
+            coverage: None,
+            before_tour: None,
             controls: Controls::default(),
             steering: Steering::default(),
             now,
@@ -99,7 +104,7 @@ impl State {
     pub fn is_moving(&self) -> bool {
         !self.controls.motion().is_still()
             || self.steering.is_gliding()
-            || self.tour.is_some_and(|tour| tour.0.is_moving())
+            || self.tour.is_some_and(|tour| tour.is_moving())
     }
 
     /// Where the user points: the centre under mouse look.
@@ -124,7 +129,7 @@ impl State {
             self.take_over();
         }
         match &mut self.tour {
-            Some((tour, _)) => {
+            Some(tour) => {
                 tour.advance(seconds);
                 self.view.pose = tour.pose();
             }
@@ -142,6 +147,7 @@ impl State {
             (self.size_px, self.view.sky.unfold.is_none() && self.is_drawable());
         match self.controls.interpret(input) {
             Some(Action::Run(command)) => self.run(command),
+            Some(Action::Click(_)) if self.shown.help => self.shown.help = false,
             Some(Action::Click(at)) => {
                 self.pick(self.pointer().filter(|_| self.mouse_look).unwrap_or(at))
             }
@@ -172,6 +178,7 @@ impl State {
     fn take_over(&mut self) {
         if self.tour.take().is_some() {
             self.view.pose.heading.roll_deg = 0.0;
+            self.announce("tour stopped: R resets the view", 2.0);
         }
     }
 
@@ -242,8 +249,10 @@ impl State {
             }
             Command::Objects => {
                 cycle(&mut view.scene);
-                (view.pose.position, view.selected, self.picked) =
-                    (view.home_position(), None, None);
+                (view.selected, self.picked) = (None, None);
+                if self.frozen.is_none() {
+                    view.pose.position = view.home_position();
+                }
                 format!("objects {}", on_or_off(view.scene == SceneKind::Objects))
             }
             Command::FiniteBox => self.switch_box(),
@@ -263,6 +272,7 @@ impl State {
             Command::Escape => {
                 (self.mouse_look, shown.help, view.selected, self.picked) =
                     (false, false, None, None);
+                self.errands.push(Errand::Dismiss);
                 return None;
             }
             Command::Errand(errand) => {
@@ -272,25 +282,27 @@ impl State {
         })
     }
 
-    /// Aims at the part of the sky that a partial panorama covers.
-    pub fn look_at_part(&mut self, middle: Heading, height_deg: f32) {
-        let view = &mut self.view;
-        let direction =
-            view.sky.cube_from_world().transpose() * CUBE_FROM_WORLD * middle.forward().as_dvec3();
-        view.pose.heading = Heading::toward(direction.as_vec3());
+    /// Looks at a new sky's content, if it covers only part of the sphere.
+    pub fn aim_at(&mut self, coverage: Option<Coverage>) {
+        self.coverage = coverage;
+        let (view, Some(part)) = (&mut self.view, coverage) else { return };
+        let middle = Heading::new(part.yaw_deg, part.pitch_deg, 0.0).forward().as_dvec3();
+        view.pose.heading = Heading::toward(
+            (view.sky.cube_from_world().transpose() * CUBE_FROM_WORLD * middle).as_vec3(),
+        );
         view.pose.position = view.home_position();
-        view.fov_deg = view.fov_deg.min(height_deg.max(10.0));
-        self.home = *view;
+        view.fov_deg = self.home.fov_deg.min(part.height_deg.max(10.0));
     }
 
     fn reset_camera(&mut self) {
-        self.steering.stop();
-        (self.tour, self.frozen) = (None, None);
+        self.end_tour();
+        self.frozen = None;
         let View { pose, distance, fov_deg, scene, .. } = self.home;
         self.view = View { pose, distance, fov_deg, ..self.view };
         if scene != self.view.scene {
             self.view.pose.position = self.view.home_position();
         }
+        self.aim_at(self.coverage);
     }
 
     fn switch_box(&mut self) -> String {
@@ -308,16 +320,23 @@ impl State {
         "finite box".into()
     }
 
-    fn switch_tour(&mut self) -> String {
+    fn end_tour(&mut self) {
         self.steering.stop();
-        let view = &mut self.view;
-        if let Some((_, before)) = self.tour.take() {
+        self.take_over();
+        if let (view, Some(before)) = (&mut self.view, self.before_tour.take()) {
             (view.pose, view.fov_deg, view.scene, view.sky.box_half_size) =
                 (before.pose, before.fov_deg, before.scene, before.sky.box_half_size);
+        }
+    }
+
+    fn switch_tour(&mut self) -> String {
+        let was_touring = self.tour.is_some();
+        self.end_tour();
+        if was_touring {
             return "tour ended".into();
         }
-        let tour = Tour::new(TourMotion::Both, Tour::SPEED_DEG_PER_S);
-        self.tour = Some((tour, *view));
+        let (view, tour) = (&mut self.view, Tour::new(TourMotion::Both, Tour::SPEED_DEG_PER_S));
+        (self.tour, self.before_tour) = (Some(tour), Some(*view));
         (view.pose, view.fov_deg, view.scene, view.sky.box_half_size) =
             (tour.pose(), Tour::FOV_DEG, SceneKind::None, Some(Tour::BOX_HALF_SIZE));
         "tour".into()

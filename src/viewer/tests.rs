@@ -255,6 +255,37 @@ fn switching_rigs_or_freezing_and_coming_back_never_jumps() {
 }
 
 #[test]
+fn a_reset_brings_back_what_an_interrupted_tour_set_aside() {
+    let mut replay = Replay::new(SceneKind::Objects);
+    let before = replay.state.view;
+    replay
+        .send(&[typed('t')])
+        .wait(0.2, 2)
+        .send(&[W])
+        .wait(0.2, 2)
+        .send(&[Input::KeyUp(KeyCode::KeyW)]);
+    assert!(replay.state.tour.is_none() && replay.state.view.sky.box_half_size.is_some());
+    assert_eq!(replay.send(&[typed('r')]).state.view, before);
+}
+
+#[test]
+fn a_partial_panorama_starts_on_its_content_and_the_next_sky_resets_as_usual() {
+    let mut replay = sky();
+    replay.state.aim_at(Some(crate::io::Coverage {
+        width_deg: 90.0,
+        height_deg: 40.0,
+        yaw_deg: 90.0,
+        pitch_deg: 0.0,
+    }));
+    assert!(
+        replay.sky_at(replay.state.size_px / 2.0).abs_diff_eq(Vec3::X, 1e-5)
+            && replay.state.view.fov_deg == 40.0
+    );
+    replay.state.aim_at(None);
+    assert_eq!(replay.send(&[typed('r')]).state.view, View::default());
+}
+
+#[test]
 fn the_eye_stays_inside_a_finite_box() {
     assert!((-6.0..-5.0).contains(&sky().send(&[typed('b'), W]).wait(10.0, 100).position().z));
 }

@@ -1,7 +1,7 @@
 //! Hearing that a sky's files have changed.
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use notify::{Event, EventKind, RecursiveMode, Watcher};
 
@@ -13,12 +13,7 @@ pub fn watch(
     changed: impl Fn() + Send + 'static,
 ) -> notify::Result<notify::RecommendedWatcher> {
     // Either a link or the file that it names may be replaced.
-    let places = |file: &PathBuf| {
-        let link = std::path::absolute(file)
-            .ok()
-            .and_then(|file| Some(file.parent()?.canonicalize().ok()?.join(file.file_name()?)));
-        [link, file.canonicalize().ok()]
-    };
+    let places = |file: &PathBuf| [entry_toward(file), file.canonicalize().ok()];
     let files: BTreeSet<PathBuf> = files.iter().flat_map(places).flatten().collect();
     let folders: BTreeSet<PathBuf> =
         files.iter().filter_map(|file| Some(file.parent()?.into())).collect();
@@ -33,4 +28,12 @@ pub fn watch(
     })?;
     folders.iter().try_for_each(|folder| watcher.watch(folder, RecursiveMode::NonRecursive))?;
     Ok(watcher)
+}
+
+/// The file's entry in its folder or, if that has gone, the first missing folder on the way to it.
+fn entry_toward(file: &Path) -> Option<PathBuf> {
+    std::path::absolute(file)
+        .ok()?
+        .ancestors()
+        .find_map(|entry| Some(entry.parent()?.canonicalize().ok()?.join(entry.file_name()?)))
 }

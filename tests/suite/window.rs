@@ -131,6 +131,10 @@ fn keys_switch_the_skybox_and_a_click_picks_on_both_backends() {
         window.xdotool("mousemove 320 60 click 1");
         window.wait_for("pz texel");
         window.press("c", "first-person camera");
+        window.press("l", "mouse look");
+        window.xdotool("mousemove_relative 30 0 mousemove_relative 30 0 sleep 0.3");
+        window.press("Escape", "frame drawn");
+        assert!(!window.press("ctrl+c", "copied:").contains("--yaw 0 "));
         window.xdotool("key ctrl+q");
         assert!(window.welkin.0.wait().unwrap().success());
     }
@@ -162,6 +166,11 @@ fn skies_open_reload_and_fail_without_losing_the_current_one() {
     window.press("ctrl+s", "c-view.png");
     assert_eq!(scratch.picture("c-view.png").get(9, 9).truncate(), Vec3::Z);
     assert!(window.press("ctrl+c", "copied:").contains("--yaw 25 "));
+
+    std::fs::remove_dir_all(scratch.path("skies")).unwrap();
+    window.wait_for("cannot read it");
+    scratch.save("skies/c.png", &flat(Vec3::X));
+    window.wait_for("reloaded");
 
     window.press("ctrl+o", "] chosen.png");
     // Once the label has gone, nothing more is drawn.

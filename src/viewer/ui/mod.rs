@@ -6,6 +6,7 @@ mod notices;
 mod overlay;
 mod painter;
 mod panel;
+mod readout;
 mod style;
 mod widgets;
 
@@ -60,8 +61,9 @@ impl Ui {
         state: &State,
     ) -> bool {
         let is_key = matches!(event, WindowEvent::KeyboardInput { .. });
-        // egui would take Tab and the arrows for itself, so it has keys only while text is being typed.
-        let is_typing = self.context.egui_wants_keyboard_input();
+        // egui would take Tab and the arrows for itself, so it has keys only for a text field or a menu.
+        let has_menu = egui::Popup::is_any_open(&self.context);
+        let is_typing = self.context.text_edit_focused() || has_menu;
         let is_ours = if is_key {
             !is_typing
         } else {
@@ -72,7 +74,7 @@ impl Ui {
             return false;
         }
         let _ = self.platform.on_window_event(window, event);
-        let is_over_panel = state.pointer().is_some_and(|at| covers(&self.context, at));
+        let is_over_panel = has_menu || state.pointer().is_some_and(|at| covers(&self.context, at));
         input.is_some_and(|input| {
             matches!(input, Input::KeyDown { .. }) || (is_over_panel && input.starts_at_pointer())
         })

@@ -1,12 +1,14 @@
-//! What comes and goes at the foot of the window: a label, progress, and an error.
+//! What comes and goes over the sky: a label, progress, and an error.
 
 use std::time::{Duration, Instant};
 
 use egui::{Align2, RichText};
 
 use super::style::{self, BAD, MARGIN};
+use crate::Named;
+use crate::sky::Layout;
 use crate::viewer::inspect::name_picked;
-use crate::viewer::session::Session;
+use crate::viewer::session::{Failure, Session};
 use crate::viewer::state::{Label, State};
 
 /// Progress ticks slowly, because on a software driver each frame takes time from the work itself.
@@ -46,16 +48,13 @@ impl Notices {
         {
             log::info!("{text}");
         }
-        if let Some(error) = session.error.clone() {
-            card(floating("error", Align2::CENTER_BOTTOM).interactable(true), &mut |ui| {
-                ui.label(RichText::new(&error).color(BAD));
-                session.error.take_if(|_| ui.button("Dismiss").clicked());
+        if session.error.is_some() {
+            card(floating("error", Align2::CENTER_CENTER).interactable(true), &mut |ui| {
+                failure(ui, session)
             });
         }
         if let Some((text, _)) = label {
-            let corner =
-                if session.error.is_some() { Align2::CENTER_TOP } else { Align2::CENTER_BOTTOM };
-            card(floating("label", corner), &mut |ui| drop(ui.heading(&text)));
+            card(floating("label", Align2::CENTER_BOTTOM), &mut |ui| drop(ui.heading(&text)));
         }
 
         let activity = session.activity();
@@ -66,4 +65,22 @@ impl Notices {
             context.request_repaint_after(TICK);
         }
     }
+}
+
+fn failure(ui: &mut egui::Ui, session: &mut Session) {
+    let Some(Failure { message, unrecognised }) = &session.error else { return };
+    ui.label(RichText::new(message).color(BAD));
+    let unrecognised = unrecognised.clone();
+    ui.horizontal_wrapped(|ui| {
+        session.error.take_if(|_| ui.button("Dismiss").clicked());
+        let Some(source) = unrecognised else { return };
+        ui.weak("or open it as");
+        for &layout in
+            Layout::ALL.iter().filter(|layout| !matches!(layout, Layout::Faces | Layout::Cube))
+        {
+            if ui.button(layout.name()).clicked() {
+                session.open_as(source.clone(), layout);
+            }
+        }
+    });
 }

@@ -27,8 +27,15 @@ pub fn show(context: &egui::Context, state: &State, sky: &Opened) {
         face_names(&canvas, sky);
     }
     if state.view.sky.shading == Shading::Clipped {
-        for (kind, direction) in invalid_texels(sky) {
-            canvas.mark(canvas.on_sky(direction), kind, Color32::MAGENTA);
+        let invalid = invalid_texels(sky);
+        // They come in clusters, so only the first of each kind in sight is named.
+        let mut named = "";
+        for (kind, at) in
+            invalid.iter().filter_map(|&(kind, direction)| Some((kind, canvas.on_sky(direction)?)))
+        {
+            let is_in_sight = at.cmpge(Vec2::ZERO).all() && at.cmple(state.size_px).all();
+            let is_first = is_in_sight && std::mem::replace(&mut named, kind) != kind;
+            canvas.mark(Some(at), if is_first { kind } else { "" }, Color32::MAGENTA);
         }
     }
     if let Some(frozen) = &state.frozen {

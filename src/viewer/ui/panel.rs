@@ -2,21 +2,19 @@
 
 use egui::{RichText, Ui};
 
-use super::style::{self, CAUTION, MARGIN};
+use super::style::{self, CAUTION, MARGIN, WIDTH};
 use super::widgets::{
-    button, choice, choice_or_off, facts, number, number_or_off, row, runs, section, slider, switch,
+    button, choice, choice_or_off, number, number_or_off, row, runs, section, slider, switch,
 };
 use crate::camera::Rig;
 use crate::sky::Arrangement;
 use crate::view::SceneKind;
 use crate::viewer::bindings::{Command, Errand};
-use crate::viewer::inspect;
+
 use crate::viewer::loader::Opened;
 use crate::viewer::session::Session;
 use crate::viewer::state::State;
 use crate::viewer::steering::FOV_RANGE_DEG;
-
-const WIDTH: f32 = 256.0;
 
 pub fn show(
     context: &egui::Context,
@@ -43,7 +41,7 @@ pub fn show(
             });
         });
     });
-    readout(context, state, sky);
+    super::readout::show(context, state, sky);
 }
 
 fn heading(ui: &mut Ui, state: &mut State, sky: &Opened, shortfall: Option<&str>) {
@@ -128,7 +126,7 @@ fn camera_section(ui: &mut Ui, state: &mut State) {
         switch(ui, "freeze", state.frozen.is_some(), Command::Freeze, state);
         button(ui, "Reset", Command::Reset, state);
     });
-    if let Some((tour, _)) = &mut state.tour {
+    if let Some(tour) = &mut state.tour {
         row(ui, "circling", |ui| {
             [ui.checkbox(&mut tour.eye_moves, "eye"), ui.checkbox(&mut tour.target_moves, "target")]
         });
@@ -152,27 +150,4 @@ fn inspect_section(ui: &mut Ui, state: &mut State) {
     if number_or_off(ui, "roughness", &mut view.roughness, 1.0, 0.01) {
         view.sky.level = None;
     }
-}
-
-/// The facts of the picked point and of the one under the pointer, in the corner opposite the panel.
-fn readout(context: &egui::Context, state: &State, sky: &Opened) {
-    let pointer = state.pointer().filter(|&at| !super::covers(context, at));
-    let probe = pointer.and_then(|at| inspect::probe(sky, &state.view, at, state.size_px));
-    let picked = inspect::name_picked(state, sky).zip(inspect::spaces(state));
-    if probe.is_none() && picked.is_none() {
-        return;
-    }
-    super::notices::floating("readout", egui::Align2::RIGHT_TOP).show(context, |ui| {
-        style::card().show(ui, |ui| {
-            ui.set_width(WIDTH);
-            if let Some((name, spaces)) = picked {
-                ui.label(name);
-                facts(ui, spaces);
-            }
-            if let Some(probe) = probe {
-                ui.label("Sky under the pointer");
-                facts(ui, probe);
-            }
-        });
-    });
 }

@@ -11,6 +11,8 @@ pub const BAD: Color32 = Color32::from_rgb(255, 110, 100);
 pub const GROUND: Color32 = Color32::from_rgba_premultiplied(19, 21, 26, 236);
 /// The gap between the window's edge and what floats over it.
 pub const MARGIN: f32 = 12.0;
+/// The width of the panel's content, and the readout's.
+pub const WIDTH: f32 = 256.0;
 
 pub fn card() -> Frame {
     Frame::new().fill(GROUND).corner_radius(8).inner_margin(Margin::symmetric(12, 9))
