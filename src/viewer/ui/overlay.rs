@@ -85,7 +85,7 @@ fn face_names(canvas: &Canvas, sky: &Opened) {
     for &face in Face::ALL {
         let stored = report.stored_name(report.applied[face].source);
         let (text, color) = match report.applied.change_at(face) {
-            Some(change) => (format!("{face}\n{stored} {change}"), CAUTION),
+            Some(change) => (format!("{face}\n{stored}\n{change}"), CAUTION),
             None if stored != face.name() => (format!("{face}\n{stored}"), TEXT),
             None => (stored, TEXT),
         };
