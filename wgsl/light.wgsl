@@ -38,8 +38,8 @@ fn sun_visibility(clip: vec3f) -> f32 {
         let top = shadow_tap(clip, vec2f(-1.5, -1.5)) + shadow_tap(clip, vec2f(1.5, -1.5));
         corners = (top + shadow_tap(clip, vec2f(-1.5, 1.5)) + shadow_tap(clip, vec2f(1.5, 1.5))) / 4.0;
     }
-    // Only a penumbra, where the corners disagree, needs the whole filter. A loop that does not run
-    // costs nothing, even on drivers that take both sides of a branch.
+    // Only a penumbra, where the corners disagree, needs the whole filter. Software drivers take
+    // both sides of a branch, but they do leave a loop early.
     let taps = select(0, 16, corners > 0.0 && corners < 1.0);
     var seen = select(0.0, corners, taps == 0);
     for (var tap = 0; tap < taps; tap++) {

@@ -54,8 +54,7 @@ fn fragment_main(in: Fragment) -> @location(0) vec4f {
         uv = uv_at(floor(lod), in.cell_and_corner.xy, in.texel);
     }
     var light = textureSampleLevel(strip, sky_sampler, uv, 0.0).rgb;
-    // Software drivers take both sides of a branch, but skip a loop that does not run.
-    for (var extra = 0; extra < i32(lod > 0.0); extra++) {
+    if lod > 0.0 {
         let next = min(floor(lod) + 1.0, ceil(sky.last_level));
         let smaller = textureSampleLevel(strip, sky_sampler, uv_at(next, in.cell_and_corner.xy, in.texel), 0.0);
         light = mix(light, smaller.rgb, fract(lod));
