@@ -21,7 +21,7 @@ use crate::sky::{Cubemap, Grid, Projection, TexelAt};
 /// share of that angle wide; the error goes with its square.
 const FINENESS: f32 = 1.0 / 4.0;
 /// No light is wider than this, for the sake of the kink at the horizon.
-const WIDEST_LIGHT: f32 = 0.26;
+const WIDEST_LIGHT: f32 = 0.13;
 /// Texels are filtered in square blocks that share one list of lights.
 const BLOCK: usize = 8;
 

@@ -122,6 +122,11 @@ impl Picture {
         Arc::make_mut(&mut self.data).as_mut()
     }
 
+    /// Whether a clone of it is still about.
+    pub(crate) fn is_shared(&self) -> bool {
+        Arc::strong_count(&self.data) > 1
+    }
+
     /// The length of one row.
     pub fn row_bytes(&self) -> usize {
         self.width * self.format.bytes()

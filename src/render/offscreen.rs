@@ -13,6 +13,8 @@ use crate::view::View;
 const TILE: u32 = 4096;
 /// While one tile is read, this many more are queued on the GPU.
 const AHEAD: usize = 2;
+/// This many pictures are drawn into again once the caller drops them, as new memory is slow to get.
+const KEPT: usize = 6;
 
 /// A target in memory.
 pub struct Offscreen {
@@ -85,19 +87,25 @@ impl Offscreen {
         let mut tiles = views
             .into_iter()
             .flat_map(move |view| offsets.clone().into_iter().map(move |offset| (view, offset)));
-        let mut queued = VecDeque::new();
+        let (mut queued, mut kept) = (VecDeque::new(), Vec::<Picture>::new());
 
         let mut next_frame = move || -> Result<Option<Picture>, GpuError> {
             let mut picture = None;
+            let mut spare =
+                kept.iter().position(|old| !old.is_shared()).map(|index| kept.swap_remove(index));
             for _ in 0..tiles_per_frame {
                 for (view, offset) in tiles.by_ref().take(AHEAD + 1 - queued.len()) {
                     queued.push_back((self.submit(renderer, &view, offset)?, offset));
                 }
                 let Some((mut readback, offset)) = queued.pop_front() else { break };
-                let picture =
-                    picture.get_or_insert_with(|| Picture::zeroed(width, height, self.format));
+                let picture = picture.get_or_insert_with(|| {
+                    spare.take().unwrap_or_else(|| Picture::zeroed(width, height, self.format))
+                });
                 readback.finish(&self.gpu, picture, offset, tile.width as usize)?;
                 self.idle.push(readback);
+            }
+            if kept.len() < KEPT {
+                kept.extend(picture.clone());
             }
             Ok(picture)
         };
