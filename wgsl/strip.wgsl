@@ -46,18 +46,22 @@ fn fragment_main(in: Fragment) -> @location(0) vec4f {
     let down = dpdy(in.texel);
     let footprint = max(dot(across, across), dot(down, down));
 
-    var uv = in.cell_and_corner.zw + in.texel * sky.strip_texel;
-    var lod = 0.0;
-    // A magnified sky, which is the usual case on a large screen, skips all the work on levels.
-    if footprint > 1.0 || sky.first_level > 0.0 {
-        lod = clamp(0.5 * log2(max(footprint, 1.0)), sky.first_level, sky.last_level);
-        uv = uv_at(floor(lod), in.cell_and_corner.xy, in.texel);
-    }
-    var light = textureSampleLevel(strip, sky_sampler, uv, 0.0).rgb;
-    if lod > 0.0 {
-        let next = min(floor(lod) + 1.0, ceil(sky.last_level));
-        let smaller = textureSampleLevel(strip, sky_sampler, uv_at(next, in.cell_and_corner.xy, in.texel), 0.0);
-        light = mix(light, smaller.rgb, fract(lod));
+    let lod = clamp(0.5 * log2(max(footprint, 1.0)), sky.first_level, sky.last_level);
+
+    // A magnified sky, the usual case on a large screen, takes one turn and no work on levels. It
+    // is a loop because software drivers would take both sides of a branch.
+    var light = vec3f(0.0);
+    var level = floor(lod);
+    loop {
+        var uv = in.cell_and_corner.zw + in.texel * sky.strip_texel;
+        if level > 0.0 {
+            uv = uv_at(level, in.cell_and_corner.xy, in.texel);
+        }
+        light += textureSampleLevel(strip, sky_sampler, uv, 0.0).rgb * (1.0 - abs(level - lod));
+        if !(level < lod) {
+            break;
+        }
+        level += 1.0;
     }
     return paint(light, in.position, in.clip.xy);
 }

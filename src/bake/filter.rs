@@ -19,7 +19,7 @@ use crate::sky::{Cubemap, Grid, Projection, TexelAt};
 
 /// The weight changes over an angle of about √(4α² + θ²) at θ from the texel. A light may be this
 /// share of that angle wide; the error goes with its square.
-const FINENESS: f32 = 1.0 / 4.0;
+const FINENESS: f32 = 1.0 / 5.5;
 /// No light is wider than this, for the sake of the kink at the horizon.
 const WIDEST_LIGHT: f32 = 0.13;
 /// Texels are filtered in square blocks that share one list of lights.
