@@ -292,3 +292,16 @@ fn an_exr_is_seen_through_its_display_window() {
         picture(8, 4, Format::RgbFloat, |_, y| Vec3::splat(f32::from((1..3).contains(&y))))
     );
 }
+
+#[test]
+fn faces_dropped_in_any_order_make_one_sky() {
+    let faces = faces(16, Format::Rgb8, &by_direction);
+    for names in [FACES, ["a", "bb", "ccc", "dddd", "eeeee", "ffffff"]] {
+        let scratch = Scratch::new();
+        let paths = names.map(|name| scratch.path(&format!("{name}.png")));
+        paths.iter().zip(&faces).for_each(|(path, face)| write_picture(path, face));
+        let dropped = welkin::io::as_one_sky(paths.into_iter().rev().collect());
+        let as_is = welkin::io::LoadOptions { as_is: true, ..Default::default() };
+        assert_eq!(welkin::io::load(&dropped, &as_is).unwrap().sky.pictures(), faces);
+    }
+}
