@@ -126,9 +126,7 @@ fn seams_of(Loaded { sky, report }: &Loaded) -> Vec<(String, Seam)> {
     if let Some(cube) = sky.levels().first() {
         let seams = Seams::new(cube);
         let edges = Edge::all().iter().filter(|edge| {
-            report
-                .missing
-                .is_none_or(|stored| !edge.touches(report.applied.inverse()[stored].source))
+            report.missing.is_none_or(|stored| !edge.touches(report.applied.destination_of(stored)))
         });
         return edges
             .map(|&edge| (edge.to_string(), seams.at(edge, &Arrangement::default())))
@@ -160,14 +158,16 @@ fn seam_fault(
         );
         return Some(Finding::new("arrangement", broken, message, rewrite(&ordered, loaded)));
     }
-    let (message, aim) = match broken.first()?.as_str() {
-        "wrap" => (format!("the panorama does not meet itself at: {places}"), "--yaw 180"),
-        "top" => (format!("the panorama does not meet itself at: {places}"), "--pitch 90"),
-        "bottom" => (format!("the panorama does not meet itself at: {places}"), "--pitch -90"),
-        _ => (
-            format!("these edges do not join, and no other arrangement mends them: {places}"),
-            "--unfold cross",
-        ),
+    let aim = match broken.first()?.as_str() {
+        "wrap" => "--yaw 180",
+        "top" => "--pitch 90",
+        "bottom" => "--pitch -90",
+        _ => "--unfold cross",
+    };
+    let message = if loaded.sky.levels().is_empty() {
+        format!("the panorama does not meet itself at: {places}")
+    } else {
+        format!("these edges do not join, and no other arrangement mends them: {places}")
     };
     Some(Finding::new(
         "seam",

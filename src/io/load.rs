@@ -51,13 +51,6 @@ pub struct Loaded {
     pub report: Report,
 }
 
-impl Loaded {
-    /// The sky with its faces as the files have them.
-    pub fn as_stored(&self) -> Sky {
-        self.sky.arranged(&self.report.applied.inverse())
-    }
-}
-
 impl Sky {
     /// Opens a file, a folder of faces, or any one face of a set. [`load`] has the options.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, LoadError> {

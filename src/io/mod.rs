@@ -14,6 +14,8 @@ mod save;
 
 pub use builtin::Builtin;
 pub use error::{LoadError, Problem, SaveError};
+#[cfg(feature = "viewer")]
+pub(crate) use face_set::file_name;
 pub use face_set::{as_one_sky, skies_in};
 #[cfg(feature = "cli")]
 pub(crate) use formats::is_decoding;

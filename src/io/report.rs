@@ -128,7 +128,7 @@ if repair == self.applied {
 
     pub(crate) fn notes_apart_from_repair(&self) -> Vec<String> {
         let missing = self.missing.map(|stored| {
-            let face = self.applied.inverse()[stored].source;
+            let face = self.applied.destination_of(stored);
             let side = ["right", "left", "top", "bottom", "front", "back"][face as usize];
             format!("the {face} face ({side}) is missing, and is left black")
         });

@@ -82,6 +82,11 @@ impl Arrangement {
         inverse
     }
 
+    /// The face that the picture stored as `stored` ends on.
+    pub fn destination_of(&self, stored: Face) -> Face {
+        self.inverse()[stored].source
+    }
+
     /// Copies each picture to its place, texel for texel.
     pub fn apply(&self, cube: &Cubemap) -> Cubemap {
         Cubemap::build(|face| cube[self[face].source].turned(self[face].turn))
@@ -102,9 +107,8 @@ impl Arrangement {
 
     /// Every change in words, calling each stored picture what `name` does.
     pub fn describe(&self, name: impl Fn(Face) -> String) -> String {
-        let change = |placement: Placement| self.change_at(placement.source);
         let changes = Face::ALL.iter().filter_map(|&stored| {
-            Some(format!("{} {}", name(stored), change(self.inverse()[stored])?))
+            Some(format!("{} {}", name(stored), self.change_at(self.destination_of(stored))?))
         });
         list(changes)
     }

@@ -111,7 +111,7 @@ pub fn invalid_texels(sky: &Opened) -> Vec<(&'static str, DVec3)> {
             return grid.centre_of(*at);
         }
         // The places are as stored, and the solver may have moved their face since.
-        let face = report.applied.inverse()[Face::ALL[at.picture]].source;
+        let face = report.applied.destination_of(Face::ALL[at.picture]);
         let st = (DVec2::new(at.x as f64, at.y as f64) + 0.5) / grid.size() * 2.0 - 1.0;
         face.point(report.applied[face].turn.apply(st))
     };

@@ -11,7 +11,7 @@ use super::loader::{self, Job, Opened};
 use super::watch::watch;
 use crate::args::SkyArgs;
 use crate::bake::Bake;
-use crate::io::{LoadError, LoadOptions, Problem, as_one_sky, skies_in};
+use crate::io::{LoadError, LoadOptions, Problem, as_one_sky, file_name, skies_in};
 use crate::sky::{Arrangement, Layout};
 use crate::{Gpu, Mode};
 
@@ -345,7 +345,7 @@ fn place_of(paths: &[PathBuf]) -> Option<PathBuf> {
 
 fn name_of(source: &SkyArgs) -> String {
     match source.paths.first() {
-        Some(path) => path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into(),
+        Some(path) => file_name(path),
         None => source.builtin.unwrap_or_default().title(),
     }
 }

@@ -1,4 +1,4 @@
-//! The panel. Whatever has a key goes through that key's command.
+//! The panel. It sets plain values itself, and runs a key's command where more must follow.
 
 use egui::{RichText, Ui};
 
