@@ -2,13 +2,18 @@
 //!
 //! `cargo bench -- FILE ...` adds those skies to the built-in one.
 
+#[allow(dead_code, reason = "the program uses the rest")]
+#[path = "../src/app/builtin.rs"]
+mod builtin;
+
 use std::error::Error;
 use std::hint::black_box;
 use std::time::Instant;
 
+use builtin::Builtin;
 use welkin::bake::Bake;
 use welkin::glam::Vec2;
-use welkin::io::{Builtin, FileFormat, encode_picture};
+use welkin::io::{FileKind, encode_picture};
 use welkin::render::Frame;
 use welkin::sky::{Seams, Trust};
 use welkin::view::SceneKind;
@@ -88,7 +93,7 @@ fn calls(name: &str, floor: Option<f64>, open: impl Fn() -> Sky) -> Result<(), B
         time(|| SkyLevels::new(&sky)),
         time(|| Seams::new(&turned).solve(Trust::Top)),
         time(|| Bake::new(&sky, Bake::DEFAULT_SIZE)),
-        time(|| encode_picture(&cube.faces()[0], FileFormat::Jpeg, Default::default())),
+        time(|| encode_picture(&cube.faces()[0], FileKind::Jpeg, Default::default())),
     ];
     let name = name.rsplit('/').next().unwrap_or(name);
     println!(

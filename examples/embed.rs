@@ -5,14 +5,16 @@ use std::error::Error;
 use welkin::camera::DepthDirection;
 use welkin::glam::Vec3;
 use welkin::glam::camera::rh::{proj, view};
-use welkin::{Sky, SkyStyle, Skybox, Target, wgpu};
+use welkin::{Cubemap, Format, Sky, SkyStyle, Skybox, Target, wgpu};
 
 const SIZE: u32 = 512;
 
 fn main() -> Result<(), Box<dyn Error>> {
     let sky = match std::env::args_os().nth(1) {
         Some(path) => Sky::open(path)?,
-        None => welkin::io::Builtin::Day.sky(),
+        None => {
+            Cubemap::from_fn(256, Format::Rgb8, |toward| (0.5 + 0.5 * toward).extend(1.0))?.into()
+        }
     };
     Ok(draw(&sky)?.save("embed.png")?)
 }

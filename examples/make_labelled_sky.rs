@@ -4,7 +4,7 @@ use std::path::Path;
 
 use welkin::cube::Face;
 use welkin::glam::{DVec2, Vec2, Vec3};
-use welkin::io::{FileFormat, WriteOptions, encode_picture};
+use welkin::io::{FileKind, WriteOptions, encode_picture};
 use welkin::{Format, Named, Picture};
 
 const SIZE: usize = 512;
@@ -59,7 +59,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         let options = WriteOptions { quality: 95, ..Default::default() };
         std::fs::write(
             folder.join(format!("{face}.jpg")),
-            encode_picture(&picture, FileFormat::Jpeg, options)?,
+            encode_picture(&picture, FileKind::Jpeg, options)?,
         )?;
     }
     Ok(())

@@ -6,29 +6,41 @@ use std::fmt;
 use std::sync::LazyLock;
 
 use glam::{DMat3, DVec2, DVec3};
+use strum::{Display, EnumMessage, IntoStaticStr, VariantArray};
 
 use crate::Named;
-use crate::named::named_enum;
 
 /// Takes a world direction to cube space, and back: it is its own inverse.
 pub const CUBE_FROM_WORLD: DMat3 = DMat3::from_diagonal(DVec3::new(1.0, 1.0, -1.0));
 
-named_enum! {
-    /// One face of a cube map, in the GPU's order.
-    pub enum Face {
-        /// To the right
-        Px = "px",
-        /// To the left
-        Nx = "nx",
-        /// Overhead
-        Py = "py",
-        /// Underfoot
-        Ny = "ny",
-        /// Straight ahead
-        Pz = "pz",
-        /// Behind
-        Nz = "nz",
-    }
+/// Unit directions spread evenly over the sphere, on a Fibonacci lattice.
+pub(crate) fn even_directions(count: usize) -> impl Iterator<Item = DVec3> {
+    const GOLDEN_ANGLE: f64 = 2.399_963_229_728_653;
+    (0..count).map(move |index| {
+        let height = 1.0 - (2 * index + 1) as f64 / count as f64;
+        let level = DVec2::from_angle(index as f64 * GOLDEN_ANGLE) * (1.0 - height * height).sqrt();
+        DVec3::new(level.x, height, level.y)
+    })
+}
+
+/// One face of a cube map, in the GPU's order.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, Hash, Display, EnumMessage, IntoStaticStr, VariantArray,
+)]
+#[strum(serialize_all = "kebab-case")]
+pub enum Face {
+    /// To the right
+    Px,
+    /// To the left
+    Nx,
+    /// Overhead
+    Py,
+    /// Underfoot
+    Ny,
+    /// Straight ahead
+    Pz,
+    /// Behind
+    Nz,
 }
 
 impl Face {

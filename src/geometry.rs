@@ -4,22 +4,24 @@ use std::f32::consts::{PI, TAU};
 use std::sync::LazyLock;
 
 use glam::{DVec2, Vec3};
+use strum::{Display, EnumMessage, IntoStaticStr, VariantArray};
 
 use crate::Named;
 use crate::camera::Ray;
 use crate::cube::Face;
-use crate::named::named_enum;
 
-named_enum! {
-    /// The shapes that objects have. Each fits in the unit sphere.
-    pub enum Shape {
-        /// A sphere of radius 1
-        Ball = "ball",
-        /// A cube with rounded edges, of half-size [`Shape::BLOCK_HALF_SIZE`]
-        Block = "block",
-        /// A torus round the Y axis, with a tube of radius [`Shape::RING_TUBE_RADIUS`]
-        Ring = "ring",
-    }
+/// The shapes that objects have. Each fits in the unit sphere.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, Hash, Display, EnumMessage, IntoStaticStr, VariantArray,
+)]
+#[strum(serialize_all = "kebab-case")]
+pub enum Shape {
+    /// A sphere of radius 1
+    Ball,
+    /// A cube with rounded edges, of half-size [`Shape::BLOCK_HALF_SIZE`]
+    Block,
+    /// A torus round the Y axis, with a tube of radius [`Shape::RING_TUBE_RADIUS`]
+    Ring,
 }
 
 impl Shape {

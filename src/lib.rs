@@ -24,15 +24,15 @@
 //! # A picture with no window
 //!
 //! ```
-//! use welkin::io::Builtin;
-//! use welkin::{Gpu, Offscreen, Renderer, SkyTexture, View};
+//! use crate::builtin::Builtin;
+//! use welkin::{Cubemap, Format, Gpu, Offscreen, Renderer, SkyTexture, View};
 //!
 //! let gpu = Gpu::headless()?;
-//! let sky = Builtin::Labelled.sky();
+//! let sky = Cubemap::from_fn(64, Format::Rgb8, |toward| toward.abs().extend(1.0))?.into();
 //! let mut renderer = Renderer::new(SkyTexture::new(&gpu.device, &gpu.queue, &sky));
 //! let picture = Offscreen::srgb(&gpu, [320, 180])?.render(&mut renderer, &View::default())?;
 //! assert_eq!(picture.bytes().len(), 320 * 180 * 4);
-//! # Ok::<(), welkin::GpuError>(())
+//! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
 //! The world is right-handed with +Y up, and a camera at yaw 0 looks down -Z at the `pz` face.
@@ -47,33 +47,33 @@ pub mod color;
 pub mod cube;
 pub mod geometry;
 mod named;
+pub mod progress;
 
+pub mod bake;
 pub mod picture;
 pub mod scene;
 pub mod sky;
 pub mod view;
 
+#[cfg(feature = "formats")]
 pub mod io;
 
-pub mod bake;
-
+#[cfg(feature = "gpu")]
 pub mod gpu;
+#[cfg(feature = "gpu")]
 pub mod render;
 
-#[cfg(feature = "cli")]
-mod args;
-
-#[cfg(feature = "viewer")]
-mod viewer;
-
-#[cfg(feature = "cli")]
-pub mod cli;
-
+pub use glam;
+#[cfg(feature = "gpu")]
 pub use gpu::{Gpu, GpuError, LightingTextures, SkyTexture};
+#[cfg(feature = "formats")]
 pub use io::LoadError;
 pub use named::Named;
 pub use picture::{Format, Picture};
+pub use progress::Progress;
+#[cfg(feature = "gpu")]
 pub use render::{Offscreen, Renderer, Skybox, Target};
 pub use sky::{Cubemap, Sky, SkyLevels};
 pub use view::{Mode, SkyStyle, View};
-pub use {glam, wgpu};
+#[cfg(feature = "gpu")]
+pub use wgpu;

@@ -1,12 +1,17 @@
-//! Enums whose variants have one name, shared by the command line, JSON and the panel.
+//! Enums whose variants have one name, for menus, options and JSON.
 
-/// A closed set of choices, each with a fixed lower-case name.
+use strum::{EnumMessage, VariantArray};
+
+/// A closed set of choices, each with a fixed name.
 pub trait Named: Copy + PartialEq + 'static {
     /// Every choice, in display order.
     const ALL: &'static [Self];
 
     /// The name that users type and read.
     fn name(self) -> &'static str;
+
+    /// A few words on what the choice means.
+    fn meaning(self) -> &'static str;
 
     /// The choice with this name.
     fn from_name(name: &str) -> Option<Self> {
@@ -20,35 +25,20 @@ pub trait Named: Copy + PartialEq + 'static {
     }
 }
 
-macro_rules! named_enum {
-    ($(#[$meta:meta])* pub enum $name:ident {
-        $($(#[$variant_meta:meta])* $variant:ident = $text:literal,)+
-    }) => {
-        $(#[$meta])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-        #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
-        pub enum $name {
-            $($(#[$variant_meta])* #[cfg_attr(feature = "cli", value(name = $text))] $variant,)+
-        }
+impl<T> Named for T
+where
+    T: Copy + PartialEq + VariantArray + EnumMessage + Into<&'static str>,
+{
+    const ALL: &'static [Self] = T::VARIANTS;
 
-        impl $crate::Named for $name {
-            const ALL: &'static [Self] = &[$(Self::$variant),+];
+    fn name(self) -> &'static str {
+        self.into()
+    }
 
-            fn name(self) -> &'static str {
-                match self {
-                    $(Self::$variant => $text,)+
-                }
-            }
-        }
-
-        impl std::fmt::Display for $name {
-            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-                f.pad($crate::Named::name(*self))
-            }
-        }
-    };
+    fn meaning(self) -> &'static str {
+        self.get_documentation().unwrap_or_default()
+    }
 }
-pub(crate) use named_enum;
 
 /// Joins items for a message: `a, b, c`.
 pub(crate) fn list<T: ToString>(items: impl IntoIterator<Item = T>) -> String {

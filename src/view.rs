@@ -1,6 +1,7 @@
 //! Everything that decides a picture. The command line, the keys and the panel all set this.
 
 use glam::{DMat3, DVec2, DVec3, Mat3, Mat4, Vec2, Vec3};
+use strum::{Display, EnumMessage, IntoStaticStr, VariantArray};
 
 use crate::camera::{
     Camera, DepthDirection, Frustum, Heading, Lens, LensError, Pose, ndc_from_screen,
@@ -8,79 +9,126 @@ use crate::camera::{
 };
 use crate::color::Tone;
 use crate::cube::{CUBE_FROM_WORLD, Face};
-use crate::named::named_enum;
 use crate::sky::{Grid, Layout, Projection, Reorientation};
 
-named_enum! {
-    /// The two skyboxes. They give the same picture by different means.
-    #[derive(Default)]
-    pub enum Mode {
-        /// Six faces stacked in a 2D texture, found by texture coordinates
-        Strip = "strip",
-        /// A cube texture, looked up by direction
-        #[default]
-        Cube = "cube",
-    }
+/// The two skyboxes. They give the same picture by different means.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    Hash,
+    Display,
+    EnumMessage,
+    IntoStaticStr,
+    VariantArray,
+)]
+#[strum(serialize_all = "kebab-case")]
+pub enum Mode {
+    /// Six faces stacked in a 2D texture, found by texture coordinates
+    Strip,
+    /// A cube texture, looked up by direction
+    #[default]
+    Cube,
 }
 
-named_enum! {
-    /// How the far side of the box is kept from showing, when it is seen from outside.
-    pub enum HiddenFaces {
-        /// Back-face culling
-        Cull = "cull",
-        /// The depth test
-        Depth = "depth",
-    }
+/// How the far side of the box is kept from showing, when it is seen from outside.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, Hash, Display, EnumMessage, IntoStaticStr, VariantArray,
+)]
+#[strum(serialize_all = "kebab-case")]
+pub enum HiddenFaces {
+    /// Back-face culling
+    Cull,
+    /// The depth test
+    Depth,
 }
 
-named_enum! {
-    /// What the sky is painted with.
-    #[derive(Default)]
-    pub enum Shading {
-        /// Its texture
-        #[default]
-        Texture = "texture",
-        /// The colours of the box's corners
-        VertexColors = "vertex-colors",
-        /// Brightness: blue is 6 stops under middle grey, and red 6 over
-        FalseColor = "false-color",
-        /// Stripes: red where it is at or above white, and blue where it is black
-        Clipped = "clipped",
-    }
+/// What the sky is painted with.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    Hash,
+    Display,
+    EnumMessage,
+    IntoStaticStr,
+    VariantArray,
+)]
+#[strum(serialize_all = "kebab-case")]
+pub enum Shading {
+    /// Its texture
+    #[default]
+    Texture,
+    /// The colours of the box's corners
+    VertexColors,
+    /// Brightness: blue is 6 stops under middle grey, and red 6 over
+    FalseColor,
+    /// Stripes: red where it is at or above white, and blue where it is black
+    Clipped,
 }
 
-named_enum! {
-    /// A flat view of the whole sky.
-    pub enum Unfold {
-        /// A cross of six faces
-        Cross = "cross",
-        /// A panorama
-        Equirect = "equirect",
-    }
+/// A flat view of the whole sky.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, Hash, Display, EnumMessage, IntoStaticStr, VariantArray,
+)]
+#[strum(serialize_all = "kebab-case")]
+pub enum Unfold {
+    /// A cross of six faces
+    Cross,
+    /// A panorama
+    Equirect,
 }
 
-named_enum! {
-    /// The kind of projection.
-    #[derive(Default)]
-    pub enum LensKind {
-        /// Far things look smaller
-        #[default]
-        Perspective = "perspective",
-        /// Parallel rays; an infinite sky, which has no such picture, stays in perspective
-        Orthographic = "orthographic",
-    }
+/// The kind of projection.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    Hash,
+    Display,
+    EnumMessage,
+    IntoStaticStr,
+    VariantArray,
+)]
+#[strum(serialize_all = "kebab-case")]
+pub enum LensKind {
+    /// Far things look smaller
+    #[default]
+    Perspective,
+    /// Parallel rays; an infinite sky, which has no such picture, stays in perspective
+    Orthographic,
 }
 
-named_enum! {
-    /// What stands in front of the sky.
-    #[derive(Default)]
-    pub enum SceneKind {
-        /// Nothing
-        #[default]
-        None = "none",
-        /// A still life, lit by the sky
-        Objects = "objects",
-    }
+/// What stands in front of the sky.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    Hash,
+    Display,
+    EnumMessage,
+    IntoStaticStr,
+    VariantArray,
+)]
+#[strum(serialize_all = "kebab-case")]
+pub enum SceneKind {
+    /// Nothing
+    #[default]
+    None,
+    /// A still life, lit by the sky
+    Objects,
 }
 
 /// How a sky is drawn, apart from the camera.

@@ -15,6 +15,7 @@ use rayon::prelude::*;
 
 use super::lights::{Light, LightTree, Verdict};
 use crate::picture::{Format, Picture};
+use crate::progress::{Cancelled, Counter};
 use crate::sky::{Cubemap, Grid, Projection, TexelAt};
 
 /// The weight changes over an angle of about √(4α² + θ²) at θ from the texel. A light may be this
@@ -36,7 +37,8 @@ pub(super) fn convolve(
     sunlight: &[Light],
     alpha: f32,
     size: usize,
-) -> (Cubemap, Cubemap) {
+    texels_done: &Counter,
+) -> Result<(Cubemap, Cubemap), Cancelled> {
     let grid = Grid::new(Projection::Cube, size);
     let blocks_across = size.div_ceil(BLOCK);
     let filter_block = |index: usize| {
@@ -50,14 +52,18 @@ pub(super) fn convolve(
             x: (left + index % BLOCK).min(size - 1),
             y: (top + index / BLOCK).min(size - 1),
         };
-        filter_directions(
+        texels_done.advance(BLOCK * BLOCK)?;
+        Ok(filter_directions(
             tree,
             sunlight,
             alpha,
             std::array::from_fn(|index| grid.centre_of(texel(index)).as_vec3a()),
-        )
+        ))
     };
-    let blocks: Vec<_> = (0..6 * blocks_across.pow(2)).into_par_iter().map(filter_block).collect();
+    let blocks: Vec<_> = (0..6 * blocks_across.pow(2))
+        .into_par_iter()
+        .map(filter_block)
+        .collect::<Result<_, Cancelled>>()?;
     let cube = |which: usize| {
         Cubemap::build(|face| {
             Picture::zeroed(size, size, Format::RgbFloat).painted(|x, y| {
@@ -67,7 +73,7 @@ pub(super) fn convolve(
             })
         })
     };
-    (cube(0), cube(1))
+    Ok((cube(0), cube(1)))
 }
 
 fn filter_directions(

@@ -10,6 +10,9 @@ use crate::sky::{Grid, Projection, Sky};
 /// Radiance is capped here so that sums and products of it stay finite.
 const BRIGHTEST: f32 = 1e18;
 
+/// Black patches count as this bright where a direction is averaged, so that they have one.
+const FAINTEST: f32 = 1e-24;
+
 /// A patch of sky, seen as a point.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Light {
@@ -44,8 +47,7 @@ struct Sum {
 impl Sum {
     fn add(&mut self, light: &Light) {
         self.flux += light.flux;
-        // Black patches still need a direction, to weigh the filter with.
-        self.moment += light.direction * (light.power() + 1e-12 * light.solid_angle);
+        self.moment += light.direction * (light.power() + FAINTEST * light.solid_angle);
         self.solid_angle += light.solid_angle;
     }
 
@@ -109,7 +111,7 @@ fn pieces_in_band(
             for &color in colors {
                 let color = Vec3A::from_vec4(color).min(Vec3A::splat(BRIGHTEST));
                 *sum += color;
-                *moment += place * (luminance(color.into()) + 1e-12);
+                *moment += place * (luminance(color.into()) + FAINTEST);
                 place += Vec3A::X;
             }
         }

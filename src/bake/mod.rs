@@ -16,7 +16,6 @@
 //! ```
 
 mod brdf;
-mod files;
 mod filter;
 mod harmonics;
 mod lights;
@@ -24,11 +23,14 @@ mod preview;
 mod sun;
 
 pub use brdf::brdf_table;
+use glam::Mat3;
 pub use harmonics::Harmonics;
 use lights::LightTree;
 pub use sun::Sun;
 
+use crate::color::Primaries;
 use crate::picture::{Format, SizeError};
+use crate::progress::{Cancelled, Progress, Stage};
 use crate::sky::{Cubemap, Sky, SkyLevels};
 
 /// Why a bake cannot be made.
@@ -40,6 +42,9 @@ pub enum BakeError {
     /// A map would be past the limits.
     #[error(transparent)]
     Limits(#[from] SizeError),
+    /// The caller stopped it.
+    #[error(transparent)]
+    Cancelled(#[from] Cancelled),
 }
 
 /// A sky filtered for shading.
@@ -51,7 +56,14 @@ pub struct Maps {
     pub diffuse: Cubemap,
 }
 
-/// The lighting of one sky.
+impl Maps {
+    /// The power of two to divide both maps by, so that half floats hold them. It is 1 for most skies.
+    pub fn scale(&self) -> f32 {
+        self.specular.half_scale()
+    }
+}
+
+/// The lighting of one sky, in sRGB's primaries.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Bake {
     /// All of the sky's light, the sun included.
@@ -77,25 +89,35 @@ impl Bake {
 
     /// Bakes a sky, with specular faces of `size`.
     pub fn new(sky: &Sky, size: usize) -> Result<Self, BakeError> {
+        Self::with_progress(sky, size, &Progress::default())
+    }
+
+    /// Like [`Bake::new`], but it can be followed and cancelled.
+    pub fn with_progress(sky: &Sky, size: usize, progress: &Progress) -> Result<Self, BakeError> {
         if !(Self::SMALLEST_SIZE..=Self::LARGEST_SIZE).contains(&size) {
             return Err(BakeError::Size(size));
         }
         let rough_levels = (size / Self::SMALLEST_SIZE).ilog2();
         let alpha = |level: u32| (level as f32 / rough_levels.max(1) as f32).powi(2);
 
+        let sky = &sky.in_primaries(Primaries::SRGB);
         let mut leaves = lights::gather(sky, filter::finest_leaf_angle(alpha(1)));
         let (sun, sunlight) = sun::take_from(&mut leaves).unzip();
         let sunlight = sunlight.unwrap_or_default();
         let tree = LightTree::new(leaves);
 
+        progress.report(Stage::Baking, 0.0)?;
         let mirror = sky.to_cube(size, Format::RgbFloat)?;
-        let rough = (1..=rough_levels)
-            .map(|level| filter::convolve(&tree, &sunlight, alpha(level), size >> level));
+        let texels = (1..=rough_levels).map(|level| 6 * (size >> level).pow(2)).sum::<usize>();
+        let done = progress.counter(Stage::Baking, texels + 6 * Self::DIFFUSE_SIZE.pow(2));
+        let rough: Vec<_> = (1..=rough_levels)
+            .map(|level| filter::convolve(&tree, &sunlight, alpha(level), size >> level, &done))
+            .collect::<Result<_, _>>()?;
         let (specular, specular_without_sun) =
             std::iter::once((mirror.clone(), mirror)).chain(rough).unzip();
         // At an alpha of 1 the GGX distribution is constant, which leaves the cosine lobe.
         let (diffuse, diffuse_without_sun) =
-            filter::convolve(&tree, &sunlight, 1.0, Self::DIFFUSE_SIZE);
+            filter::convolve(&tree, &sunlight, 1.0, Self::DIFFUSE_SIZE, &done)?;
         Ok(Self {
             maps: Maps { specular: Sky::of_halving_levels(specular), diffuse },
             without_sun: Maps {
@@ -109,8 +131,8 @@ impl Bake {
 
     /// The default bake of a sky that is ready for the GPU. Its mip levels save most of the work.
     pub fn of_levels(levels: &SkyLevels) -> Self {
-        let source = levels.at_most(2 * Self::DEFAULT_SIZE - 1)[0].converted(Format::RgbFloat);
-        Self::new(&source.into(), Self::DEFAULT_SIZE)
-            .expect("the default size is within the limits")
+        let source = Sky::from(levels.at_most(2 * Self::DEFAULT_SIZE - 1)[0].clone())
+            .recolored(Format::RgbFloat, Mat3::IDENTITY * levels.scale());
+        Self::new(&source, Self::DEFAULT_SIZE).expect("the default size is within the limits")
     }
 }

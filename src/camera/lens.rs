@@ -1,19 +1,29 @@
 //! Projections into [0, 1] clip depth.
 
 use glam::{Mat4, Vec2, Vec3, Vec4};
+use strum::{Display, EnumMessage, IntoStaticStr, VariantArray};
 
-use crate::named::named_enum;
-
-named_enum! {
-    /// Which end of the depth range is far away.
-    #[derive(Default)]
-    pub enum DepthDirection {
-        /// Near is 1 and far is 0, which spreads a float's precision evenly
-        #[default]
-        Reversed = "reversed",
-        /// Near is 0 and far is 1
-        Standard = "standard",
-    }
+/// Which end of the depth range is far away.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    Hash,
+    Display,
+    EnumMessage,
+    IntoStaticStr,
+    VariantArray,
+)]
+#[strum(serialize_all = "kebab-case")]
+pub enum DepthDirection {
+    /// Near is 1 and far is 0, which spreads a float's precision evenly
+    #[default]
+    Reversed,
+    /// Near is 0 and far is 1
+    Standard,
 }
 
 impl DepthDirection {

@@ -1,23 +1,34 @@
 //! The two ways to steer a pose.
 
 use glam::Vec3;
+use strum::{Display, EnumMessage, IntoStaticStr, VariantArray};
 
 use super::Pose;
-use crate::named::named_enum;
 
-named_enum! {
-    /// How turning and moving change a pose.
-    ///
-    /// An orbit's target is the point `distance` in front of the eye. The rigs so share all their
-    /// state, and switching between them cannot jump.
-    #[derive(Default)]
-    pub enum Rig {
-        /// Circles round a target
-        #[default]
-        Orbit = "orbit",
-        /// Turns on the spot
-        FirstPerson = "first-person",
-    }
+/// How turning and moving change a pose.
+///
+/// An orbit's target is the point `distance` in front of the eye. The rigs so share all their
+/// state, and switching between them cannot jump.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    Hash,
+    Display,
+    EnumMessage,
+    IntoStaticStr,
+    VariantArray,
+)]
+#[strum(serialize_all = "kebab-case")]
+pub enum Rig {
+    /// Circles round a target
+    #[default]
+    Orbit,
+    /// Turns on the spot
+    FirstPerson,
 }
 
 impl Rig {

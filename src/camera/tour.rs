@@ -1,22 +1,24 @@
 //! A camera path that shows a finite box's parallax.
 
 use glam::Vec3;
+use strum::{Display, EnumMessage, IntoStaticStr, VariantArray};
 
 use super::{Heading, Pose};
-use crate::named::named_enum;
 
-named_enum! {
-    /// Which of a tour's two motions run.
-    pub enum TourMotion {
-        /// Neither
-        Paused = "paused",
-        /// The eye circles
-        Eye = "eye",
-        /// The point that it looks at circles
-        Target = "target",
-        /// Both circle
-        Both = "both",
-    }
+/// Which of a tour's two motions run.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, Hash, Display, EnumMessage, IntoStaticStr, VariantArray,
+)]
+#[strum(serialize_all = "kebab-case")]
+pub enum TourMotion {
+    /// Neither
+    Paused,
+    /// The eye circles
+    Eye,
+    /// The point that it looks at circles
+    Target,
+    /// Both circle
+    Both,
 }
 
 /// The eye goes round a level circle, and looks at a point on the same circle higher up.

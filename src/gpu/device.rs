@@ -38,7 +38,8 @@ pub enum GpuError {
 }
 
 impl GpuError {
-    pub(crate) fn no_adapter() -> Self {
+    /// No adapter was found, for the backend that the environment names.
+    pub fn no_adapter() -> Self {
         Self::NoAdapter(std::env::var("WGPU_BACKEND").ok())
     }
 }

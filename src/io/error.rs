@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{FileFormat, Pixels};
+use super::{FileKind, TexelCoding};
 use crate::cube::Face;
 use crate::named::list;
 use crate::picture::SizeError;
@@ -108,9 +108,9 @@ pub enum SaveError {
     #[error("{format} files cannot hold `{pixels}` texels; choose one of {}", list(format.writable_pixels()))]
     Pixels {
         /// The file format.
-        format: FileFormat,
+        format: FileKind,
         /// The texels asked for.
-        pixels: Pixels,
+        pixels: TexelCoding,
     },
     /// The options contradict each other.
     #[error("{0}")]
@@ -130,7 +130,7 @@ pub enum SaveError {
     #[error("cannot write it as {format}: {cause}")]
     Encode {
         /// The file format.
-        format: FileFormat,
+        format: FileKind,
         /// The encoder's reason.
         cause: String,
     },

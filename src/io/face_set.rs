@@ -4,7 +4,7 @@ use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use super::face_names::find_sets;
-use super::{FileFormat, Problem};
+use super::{FileKind, Problem};
 use crate::Named;
 use crate::cube::Face;
 
@@ -66,7 +66,8 @@ impl FaceSet {
     }
 }
 
-pub(crate) fn file_name(path: &Path) -> String {
+/// The last part of a path, as text.
+pub fn file_name(path: &Path) -> String {
     path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned()
 }
 
@@ -74,10 +75,10 @@ pub(crate) fn file_name(path: &Path) -> String {
 fn pictures_in(folder: &Path) -> Result<Vec<PathBuf>, Problem> {
     let is_picture = |path: &PathBuf| {
         let by_content =
-            || File::open(path).is_ok_and(|mut file| FileFormat::of_file(&mut file).is_ok());
+            || File::open(path).is_ok_and(|mut file| FileKind::of_file(&mut file).is_ok());
         !file_name(path).starts_with('.')
             && path.is_file()
-            && (FileFormat::from_extension(path).is_some() || by_content())
+            && (FileKind::from_extension(path).is_some() || by_content())
     };
     let entries = std::fs::read_dir(Path::new(".").join(folder)).map_err(Problem::Io)?;
     let mut paths: Vec<PathBuf> =

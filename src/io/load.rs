@@ -4,41 +4,32 @@ use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
-use super::encoding::Encoding;
+use super::decode::Upright;
 use super::face_set::{FaceSet, file_name};
 use super::gpano::Crop;
-use super::{FileFormat, LoadError, Origin, Problem, Report, formats};
+use super::{FileKind, LoadError, Problem, Report};
 use crate::Named;
 use crate::color::Transfer;
 use crate::cube::Face;
 use crate::named::list;
 use crate::picture::{Picture, check_size};
-use crate::sky::{
-    Arrangement, Cubemap, Invalid, Layout, Recognised, Seams, Sheet, Sky, Trust, clean, recognise,
-};
+use crate::sky::{Arrangement, Cubemap, Layout, Recognised, Seams, Sheet, Sky, Trust, recognise};
 
 /// Overrides for what [`load`] would work out by itself.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[cfg_attr(feature = "cli", derive(clap::Args), command(about = None, long_about = None, next_help_heading = "Reading a sky"))]
 pub struct LoadOptions {
     /// Read the picture as this layout, whatever it looks like
-    #[cfg_attr(feature = "cli", arg(long, value_name = "LAYOUT"))]
     pub from: Option<Layout>,
     /// The faces as stored, such as pz,px,nz,nx,py,ny. Add :90, :180 or :270 to turn one
     /// clockwise, or :m to mirror it
-    #[cfg_attr(feature = "cli", arg(long, value_name = "FACES"))]
     pub order: Option<Arrangement>,
     /// Leave the faces as stored even if they do not join
-    #[cfg_attr(feature = "cli", arg(long))]
     pub as_is: bool,
     /// What the stored values mean, whatever the file says
-    #[cfg_attr(feature = "cli", arg(long, value_name = "CURVE"))]
     pub transfer: Option<Transfer>,
     /// Stretch faces of unequal sizes to the largest
-    #[cfg_attr(feature = "cli", arg(long))]
     pub fit_faces: bool,
     /// Ignore the mip levels stored in the file
-    #[cfg_attr(feature = "cli", arg(long))]
     pub rebuild_mips: bool,
 }
 
@@ -101,48 +92,6 @@ pub fn load(paths: &[PathBuf], options: &LoadOptions) -> Result<Loaded, LoadErro
     Ok(Loaded { sky: sky.arranged(&report.applied), report })
 }
 
-/// One file, upright and in our encoding.
-#[derive(Clone)]
-struct Upright {
-    levels: Vec<Vec<Picture>>,
-    origin: Origin,
-    invalid: Invalid,
-    envmap: Option<Layout>,
-    xmp: Option<Vec<u8>>,
-}
-
-impl Upright {
-    fn read(path: &Path, options: &LoadOptions) -> Result<Self, Problem> {
-        let (file_format, mut decoded) = formats::read(path, options.rebuild_mips)?;
-        let encoding = options.transfer.map_or(decoded.encoding, Encoding::from);
-        let mut invalid = Invalid::default();
-        for (level, pictures) in decoded.levels.iter_mut().enumerate() {
-            for (index, picture) in pictures.iter_mut().enumerate() {
-                *picture = picture.turned(decoded.turn);
-                let mut found = clean(picture, index);
-                // Places mean something only at full size.
-                found.relocate(|at| (level == 0).then_some(at));
-                invalid.merge(found);
-                *picture = encoding.normalise(picture)?;
-            }
-        }
-        let size = [decoded.levels[0][0].width(), decoded.levels[0][0].height()];
-        let origin = Origin {
-            file_format,
-            size,
-            pixel_format: decoded.pixel_format,
-            encoding: encoding.to_string(),
-        };
-        Ok(Self {
-            levels: decoded.levels,
-            origin,
-            invalid,
-            envmap: decoded.envmap,
-            xmp: decoded.xmp,
-        })
-    }
-}
-
 fn read_file(path: &Path, options: &LoadOptions) -> Result<(Loaded, Trust), LoadError> {
     let file = Upright::read(path, options).map_err(|problem| problem.at(path))?;
     let could_be_face = file.levels[0].len() == 1 && file.origin.size[0] == file.origin.size[1];
@@ -186,7 +135,7 @@ fn interpret(mut file: Upright, name: String, from: Option<Layout>) -> Result<Lo
                     ..recognise(whole, Some(Layout::Equirect))?
                 }
             }
-            (Some(Layout::Cube), _) if file.origin.file_format == FileFormat::Exr => {
+            (Some(Layout::Cube), _) if file.origin.file_format == FileKind::Exr => {
                 let size = Sheet::OPENEXR
                     .cell_size(&picture)
                     .ok_or_else(|| Problem::damaged("its cube map is not 1 by 6 faces"))?;

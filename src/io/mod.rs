@@ -1,6 +1,7 @@
 //! Reading and writing skies.
 
-mod builtin;
+mod bake;
+mod decode;
 mod encoding;
 mod error;
 mod face_names;
@@ -12,14 +13,9 @@ mod output;
 mod report;
 mod save;
 
-pub use builtin::Builtin;
 pub use error::{LoadError, Problem, SaveError};
-#[cfg(feature = "viewer")]
-pub(crate) use face_set::file_name;
-pub use face_set::{as_one_sky, skies_in};
-#[cfg(feature = "cli")]
-pub(crate) use formats::is_decoding;
-pub use formats::{FileFormat, Pixels, WriteOptions};
+pub use face_set::{as_one_sky, file_name, skies_in};
+pub use formats::{FileKind, TexelCoding, WriteOptions, is_decoding};
 pub use load::{LoadOptions, Loaded, check_paths, load};
 pub use output::Outputs;
 pub use report::{Coverage, Origin, Report};

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::FileFormat;
+use super::FileKind;
 use super::face_set::file_name;
 use crate::Named;
 use crate::cube::{Face, Turn};
@@ -26,7 +26,7 @@ pub struct Coverage {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Origin {
     /// The file's format.
-    pub file_format: FileFormat,
+    pub file_format: FileKind,
     /// The width and height, once upright.
     pub size: [usize; 2],
     /// The file's name for its texels.
@@ -126,7 +126,8 @@ if repair == self.applied {
         repair.into_iter().chain(self.notes_apart_from_repair()).collect()
     }
 
-    pub(crate) fn notes_apart_from_repair(&self) -> Vec<String> {
+    /// The notes that are not about the arrangement of the faces.
+    pub fn notes_apart_from_repair(&self) -> Vec<String> {
         let missing = self.missing.map(|stored| {
             let face = self.applied.destination_of(stored);
             let side = ["right", "left", "top", "bottom", "front", "back"][face as usize];

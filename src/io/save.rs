@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use glam::{DMat3, Vec3};
 use rayon::prelude::*;
 
-use super::{FileFormat, Outputs, Pixels, SaveError, WriteOptions, formats};
+use super::{FileKind, Outputs, SaveError, TexelCoding, WriteOptions, formats};
 use crate::Named;
 use crate::color::{Tone, ToneCurve};
 use crate::cube::Face;
@@ -33,7 +33,7 @@ pub struct Conversion {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Plan {
     conversion: Conversion,
-    format: FileFormat,
+    format: FileKind,
     /// `None` keeps the source's.
     layout: Option<Layout>,
     paths: Vec<PathBuf>,
@@ -42,7 +42,7 @@ pub struct Plan {
 impl Conversion {
     /// Checks the options against `output`, in which `{face}` stands for each face's name.
     pub fn plan(&self, output: &Path) -> Result<Plan, SaveError> {
-        let format = FileFormat::for_output(output)?;
+        let format = FileKind::for_output(output)?;
         let template = output.to_str().filter(|text| text.contains("{face}"));
         let implied =
             template.map(|_| Layout::Faces).or(format.is_texture().then_some(Layout::Cube));
@@ -57,7 +57,7 @@ impl Conversion {
             Some(Layout::Stereo) => {
                 Some("stereo pairs are read but not written; use --to equirect")
             }
-            Some(Layout::Cube) if !format.is_texture() && format != FileFormat::Exr => {
+            Some(Layout::Cube) if !format.is_texture() && format != FileKind::Exr => {
                 Some("--to cube needs a .ktx2, .dds or .exr output")
             }
             Some(layout) if self.engine.is_some() && layout.projection() != Projection::Cube => {
@@ -66,7 +66,7 @@ impl Conversion {
             _ if template.is_none() && output.to_string_lossy().contains("{face}") => {
                 Some("a name with {face} in it must be valid UTF-8")
             }
-            _ if self.write.zstd && format != FileFormat::Ktx2 => {
+            _ if self.write.zstd && format != FileKind::Ktx2 => {
                 Some("--zstd goes only with a .ktx2 output")
             }
             _ => None,
@@ -117,7 +117,7 @@ impl Plan {
         let alpha = sky.format().has_alpha();
         let working = match pixels {
             _ if sky.is_hdr() => Format::RgbFloat,
-            Pixels::Eight | Pixels::Bc7 if tone.exposure_ev == 0.0 => sky.format(),
+            TexelCoding::Eight | TexelCoding::Bc7 if tone.exposure_ev == 0.0 => sky.format(),
             _ => Format::Rgb16,
         };
         let is_hdr = sky.is_hdr();
@@ -127,8 +127,7 @@ impl Plan {
         drop(sky);
         let moved = match moved.levels() {
             _ if layout == Layout::Cube && self.format.is_texture() => moved.with_mips(),
-            [top, _, ..] => top.clone().into(),
-            _ => moved,
+            _ => moved.top_level(),
         };
 
         let stored = stored_format(pixels, alpha && holds_alpha(self.format, pixels));
@@ -185,42 +184,42 @@ impl Plan {
 
 /// The texels asked for, or the format's closest to the source's.
 fn choose_pixels(
-    format: FileFormat,
+    format: FileKind,
     options: WriteOptions,
     source: Format,
-) -> Result<Pixels, SaveError> {
+) -> Result<TexelCoding, SaveError> {
     let writable = format.writable_pixels();
-    let preferred: &[Pixels] = match source {
-        _ if source.is_8_bit() => &[Pixels::Eight, Pixels::Half],
-        _ if source.is_hdr() && format.is_texture() => &[Pixels::Half],
+    let preferred: &[TexelCoding] = match source {
+        _ if source.is_8_bit() => &[TexelCoding::Eight, TexelCoding::Half],
+        _ if source.is_hdr() && format.is_texture() => &[TexelCoding::Half],
         _ if source.is_hdr() => &[],
-        _ => &[Pixels::Sixteen],
+        _ => &[TexelCoding::Sixteen],
     };
     let closest = preferred.iter().find(|pixels| writable.contains(pixels)).or(writable.first());
-    match options.pixels.or(closest.copied()).unwrap_or(Pixels::Eight) {
+    match options.pixels.or(closest.copied()).unwrap_or(TexelCoding::Eight) {
         pixels if writable.contains(&pixels) => Ok(pixels),
         pixels => Err(SaveError::Pixels { format, pixels }),
     }
 }
 
-fn holds_alpha(format: FileFormat, pixels: Pixels) -> bool {
-    !matches!(format, FileFormat::Jpeg | FileFormat::Radiance)
-        && !matches!(pixels, Pixels::Rgb9e5 | Pixels::Bc6h)
+fn holds_alpha(format: FileKind, pixels: TexelCoding) -> bool {
+    !matches!(format, FileKind::Jpeg | FileKind::Radiance)
+        && !matches!(pixels, TexelCoding::Rgb9e5 | TexelCoding::Bc6h)
 }
 
 /// The format that the encoders take for `pixels`.
-fn stored_format(pixels: Pixels, alpha: bool) -> Format {
+fn stored_format(pixels: TexelCoding, alpha: bool) -> Format {
     match pixels {
-        Pixels::Eight | Pixels::Bc7 => Format::Rgb8.with_alpha(alpha),
-        Pixels::Sixteen => Format::Rgb16.with_alpha(alpha),
-        Pixels::Half | Pixels::Bc6h => Format::RgbaHalf,
-        Pixels::Float => Format::RgbFloat.with_alpha(alpha),
-        Pixels::Rgb9e5 => Format::Rgb9e5,
+        TexelCoding::Eight | TexelCoding::Bc7 => Format::Rgb8.with_alpha(alpha),
+        TexelCoding::Sixteen => Format::Rgb16.with_alpha(alpha),
+        TexelCoding::Half | TexelCoding::Bc6h => Format::RgbaHalf,
+        TexelCoding::Float => Format::RgbFloat.with_alpha(alpha),
+        TexelCoding::Rgb9e5 => Format::Rgb9e5,
     }
 }
 
 /// What the output cannot carry over from the source.
-fn losses(sky: &Sky, format: FileFormat, pixels: Pixels, tone: Tone) -> Vec<String> {
+fn losses(sky: &Sky, format: FileKind, pixels: TexelCoding, tone: Tone) -> Vec<String> {
     let mut notes = Vec::new();
     if sky.is_hdr() && !stored_format(pixels, false).is_hdr() {
         let Tone { exposure_ev, curve } = tone;
@@ -248,15 +247,17 @@ fn fit(sky: Sky, tone: Tone, format: Format) -> Sky {
         return sky.stored_as(format);
     }
     let (gain, exposed) = (tone.gain(), if format.is_hdr() { Format::RgbaFloat } else { format });
-    let expose =
-        |color: glam::Vec4| curve.apply((color.truncate() * gain).min(Vec3::MAX)).extend(color.w);
+    let peak = sky.brightness().peak * gain;
+    let expose = |color: glam::Vec4| {
+        curve.apply((color.truncate() * gain).min(Vec3::MAX), peak).extend(color.w)
+    };
     sky.map_pictures(|picture| picture.mapped(exposed, expose)).stored_as(format)
 }
 
 /// Encodes an ordinary picture as it is, with no tone mapping and no mip levels.
 pub fn encode_picture(
     picture: &Picture,
-    format: FileFormat,
+    format: FileKind,
     options: WriteOptions,
 ) -> Result<Vec<u8>, SaveError> {
     let pixels = choose_pixels(format, options, picture.format())?;
@@ -276,5 +277,5 @@ pub fn encode_texture(cube: &Sky) -> Result<Vec<u8>, SaveError> {
     if levels.is_empty() {
         return Err(SaveError::Options("only a cube can be written as a cube texture"));
     }
-    formats::write(&levels, FileFormat::Ktx2, Pixels::Half, WriteOptions::default(), None)
+    formats::write(&levels, FileKind::Ktx2, TexelCoding::Half, WriteOptions::default(), None)
 }

@@ -1,6 +1,8 @@
 //! Rectangles of texels, in a known encoding.
 
 mod buffer;
+mod floats;
+mod integers;
 mod rearrange;
 mod resize;
 mod texel;
@@ -8,10 +10,11 @@ mod texel;
 use std::sync::Arc;
 
 use buffer::Buffer;
-use glam::Vec4;
+pub(crate) use floats::{Rg11b10, Rgb9e5, Rgbe};
+use glam::{Mat3, Mat3A, Vec3A, Vec4};
 use rayon::prelude::*;
 pub use texel::Format;
-pub(crate) use texel::{Rgb9e5, Texel, with_texel};
+pub(crate) use texel::{Texel, with_texel};
 
 /// The most texels along one side of a picture.
 pub const MAX_SIDE: u64 = 131_072;
@@ -37,6 +40,12 @@ pub fn check_size(width: u64, height: u64, count: u64, format: Format) -> Result
     let fits = [width, height].iter().all(|side| (1..=MAX_SIDE).contains(side))
         && width * height * count <= MAX_TEXELS.min(MAX_BYTES / format.bytes() as u64);
     if fits { Ok(()) } else { Err(SizeError { width, height: height.saturating_mul(count) }) }
+}
+
+/// One texel of [`Picture::recolored`].
+#[inline(always)]
+pub(crate) fn recolor(matrix: &Mat3A, color: Vec4) -> Vec4 {
+    (*matrix * Vec3A::from_vec4(color)).clamp(Vec3A::ZERO, Vec3A::MAX).extend(color.w)
 }
 
 /// Texels in rows from the top. Clones share their memory until one is changed.
@@ -86,7 +95,7 @@ impl Picture {
     }
 
     /// Has `paint` fill each row with linear colours, in parallel.
-    pub(crate) fn paint_rows(&mut self, paint: impl Fn(usize, &mut [Vec4]) + Sync) {
+    pub fn paint_rows(&mut self, paint: impl Fn(usize, &mut [Vec4]) + Sync) {
         let (width, format) = (self.width, self.format);
         self.par_rows_mut().for_each_init(
             || vec![Vec4::ZERO; width],
@@ -185,6 +194,16 @@ impl Picture {
             colors.iter_mut().for_each(|color| *color = change(*color));
         });
         result
+    }
+
+    /// A picture in `format`, with each linear colour multiplied by `matrix`. What would be
+    /// negative is 0.
+    pub fn recolored(&self, format: Format, matrix: Mat3) -> Self {
+        if matrix == Mat3::IDENTITY {
+            return self.converted(format);
+        }
+        let matrix = Mat3A::from(matrix);
+        self.mapped(format, |color| recolor(&matrix, color))
     }
 
     /// The same picture in another format. Values that it cannot hold are clipped.

@@ -6,7 +6,8 @@
 mod ground;
 mod objects;
 mod offscreen;
-pub(crate) mod pipeline;
+#[doc(hidden)]
+pub mod pipeline;
 mod shaders;
 mod shadow;
 mod sky_mesh;
@@ -17,7 +18,8 @@ mod target;
 use glam::{Mat4, Vec2};
 pub use offscreen::Offscreen;
 use pipeline::Pipeline;
-pub(crate) use shaders::Shader;
+#[doc(hidden)]
+pub use shaders::Shader;
 pub use skybox::Skybox;
 use stage::Stage;
 pub use target::Target;

@@ -6,7 +6,7 @@ use super::{Shader, Target};
 
 /// All that tells one pipeline from another.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Pipeline {
+pub struct Pipeline {
     pub shader: Shader,
     pub constants: Vec<(&'static str, u32)>,
     pub buffers: &'static [Option<wgpu::VertexBufferLayout<'static>>],
@@ -149,7 +149,7 @@ pub(super) fn group_layout(
 }
 
 /// A group whose bindings are numbered in order.
-pub(crate) fn bind_group(
+pub fn bind_group(
     device: &wgpu::Device,
     label: &str,
     layout: &wgpu::BindGroupLayout,
@@ -179,7 +179,7 @@ pub(super) fn uniform_buffer<T>(device: &wgpu::Device, label: &str) -> wgpu::Buf
 }
 
 /// A vertex or index buffer with its content.
-pub(crate) fn filled_buffer<T: bytemuck::Pod>(
+pub fn filled_buffer<T: bytemuck::Pod>(
     device: &wgpu::Device,
     label: &str,
     usage: wgpu::BufferUsages,
@@ -203,7 +203,7 @@ pub(crate) fn filled_buffer<T: bytemuck::Pod>(
 }
 
 /// Trilinear filtering.
-pub(crate) fn smooth_sampler(label: &str) -> wgpu::SamplerDescriptor<'_> {
+pub fn smooth_sampler(label: &str) -> wgpu::SamplerDescriptor<'_> {
     wgpu::SamplerDescriptor {
         label: Some(label),
         mag_filter: wgpu::FilterMode::Linear,

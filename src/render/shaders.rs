@@ -2,13 +2,13 @@
 
 /// A shader module. Its entry points are `vertex_main` and, if it has one, `fragment_main`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Shader {
+#[allow(missing_docs)]
+pub enum Shader {
     Cube,
     Strip,
     Shadow,
     Objects,
     Ground,
-    #[cfg(feature = "viewer")]
     Panel,
 }
 
@@ -19,6 +19,7 @@ macro_rules! joined {
 }
 
 impl Shader {
+    #[doc(hidden)]
     pub fn source(self) -> &'static str {
         match self {
             Self::Cube => joined!("display" "skybox" "cube"),
@@ -26,7 +27,6 @@ impl Shader {
             Self::Shadow => joined!("display" "stage" "shadow"),
             Self::Objects => joined!("display" "stage" "light" "objects"),
             Self::Ground => joined!("display" "stage" "light" "ground"),
-            #[cfg(feature = "viewer")]
             Self::Panel => joined!("display" "panel"),
         }
     }
@@ -64,7 +64,6 @@ mod tests {
         Shader::Shadow,
         Shader::Objects,
         Shader::Ground,
-        #[cfg(feature = "viewer")]
         Shader::Panel,
     ];
 

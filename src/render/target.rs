@@ -51,11 +51,7 @@ impl Target {
     }
 
     /// The override constants of `wgsl/display.wgsl`.
-    pub(crate) fn display_constants(
-        &self,
-        curve: ToneCurve,
-        is_hdr: bool,
-    ) -> [(&'static str, u32); 2] {
+    pub fn display_constants(&self, curve: ToneCurve, is_hdr: bool) -> [(&'static str, u32); 2] {
         let curve = if is_hdr && self.headroom.is_finite() { curve } else { ToneCurve::Clip };
         [
             ("CURVE", curve as u32),

@@ -75,8 +75,8 @@ impl Cubemap {
         &self.faces
     }
 
-    pub(crate) fn faces_mut(&mut self) -> &mut [Picture] {
-        &mut self.faces
+    pub(crate) fn into_faces(self) -> Vec<Picture> {
+        self.faces
     }
 
     /// The edge of a face.
@@ -89,7 +89,8 @@ impl Cubemap {
         self.faces[0].format()
     }
 
-    pub(crate) fn grid(&self) -> Grid {
+    #[doc(hidden)]
+    pub fn grid(&self) -> Grid {
         Grid::new(Projection::Cube, self.size())
     }
 
@@ -115,8 +116,8 @@ impl Cubemap {
     }
 
     /// The bilinear sample in a cube-space direction, filtered across edges as a GPU does.
-    pub fn sample(&self, direction: Vec3) -> Vec4 {
-        let (picture, position) = self.grid().locate(direction.as_dvec3());
+    pub fn sample(&self, cube_direction: Vec3) -> Vec4 {
+        let (picture, position) = self.grid().locate(cube_direction.as_dvec3());
         let corner = (position - 0.5).floor();
         let blend = (position - 0.5 - corner).as_vec2();
         let get = |dx, dy| {

@@ -1,24 +1,27 @@
 //! What each engine expects of a sky, so that the same view faces forward in it.
 
 use glam::DMat3;
+use strum::{Display, EnumMessage, IntoStaticStr, VariantArray};
 
 use super::{Layout, Reorientation};
 use crate::camera::Heading;
 use crate::cube::Face;
-use crate::named::named_enum;
 
-named_enum! {
-    /// A program to write a sky for.
-    pub enum Engine {
-        /// A strip or a KTX2 cube, as we store them
-        Bevy = "bevy",
-        /// px to nz, half a turn from ours
-        ThreeJs = "threejs",
-        /// The slots of the six-sided material, where left is +X
-        Unity = "unity",
-        /// ft, bk, up, dn, rt and lf
-        Quake = "quake",
-    }
+/// A program to write a sky for.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, Hash, Display, EnumMessage, IntoStaticStr, VariantArray,
+)]
+#[strum(serialize_all = "kebab-case")]
+pub enum Engine {
+    /// A strip or a KTX2 cube, as we store them
+    Bevy,
+    /// px to nz, half a turn from ours
+    #[strum(serialize = "threejs")]
+    ThreeJs,
+    /// The slots of the six-sided material, where left is +X
+    Unity,
+    /// ft, bk, up, dn, rt and lf
+    Quake,
 }
 
 struct Convention {

@@ -32,7 +32,8 @@ pub struct TexelAt {
 
 /// A projection at a size. Positions are in texels, with centres at halves.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Grid {
+#[doc(hidden)]
+pub struct Grid {
     pub projection: Projection,
     pub width: usize,
     pub height: usize,

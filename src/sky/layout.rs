@@ -1,37 +1,40 @@
 //! The ways that a sky is laid out in files.
 
 use glam::DVec2;
+use strum::{Display, EnumMessage, IntoStaticStr, VariantArray};
 
 use super::{Cubemap, Projection, TexelAt};
 use crate::Named;
 use crate::cube::{Face, Turn};
-use crate::named::named_enum;
 use crate::picture::{Picture, SizeError};
 
-named_enum! {
-    /// How a sky is stored.
-    pub enum Layout {
-        /// 1 by 6: px nx py ny pz nz from the top
-        Strip = "strip",
-        /// 6 by 1: the same order from the left
-        Row = "row",
-        /// 3 by 2: the same order, row by row
-        Grid = "grid",
-        /// 4 by 3: nx pz px nz across, with py above and ny below pz
-        Cross = "cross",
-        /// 3 by 4: py pz ny nz down, with nx and px beside pz, and nz upside down
-        VerticalCross = "vcross",
-        /// Six files
-        Faces = "faces",
-        /// A 2 by 1 panorama, centred on pz
-        Equirect = "equirect",
-        /// Two panoramas, one above the other; the top one is read
-        Stereo = "stereo",
-        /// A square with py at its centre
-        Octahedral = "octahedral",
-        /// A KTX2, KTX, DDS or OpenEXR cube map
-        Cube = "cube",
-    }
+/// How a sky is stored.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, Hash, Display, EnumMessage, IntoStaticStr, VariantArray,
+)]
+#[strum(serialize_all = "kebab-case")]
+pub enum Layout {
+    /// 1 by 6: px nx py ny pz nz from the top
+    Strip,
+    /// 6 by 1: the same order from the left
+    Row,
+    /// 3 by 2: the same order, row by row
+    Grid,
+    /// 4 by 3: nx pz px nz across, with py above and ny below pz
+    Cross,
+    /// 3 by 4: py pz ny nz down, with nx and px beside pz, and nz upside down
+    #[strum(serialize = "vcross")]
+    VerticalCross,
+    /// Six files
+    Faces,
+    /// A 2 by 1 panorama, centred on pz
+    Equirect,
+    /// Two panoramas, one above the other; the top one is read
+    Stereo,
+    /// A square with py at its centre
+    Octahedral,
+    /// A KTX2, KTX, DDS or OpenEXR cube map
+    Cube,
 }
 
 impl Layout {

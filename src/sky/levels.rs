@@ -1,22 +1,37 @@
 //! A sky made ready for a GPU.
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use glam::{DMat3, DVec3};
+use glam::{DMat3, DVec3, Mat3};
 
-use super::resample::resample;
-use super::{Cubemap, Grid, Projection, Sky, Storage};
+use super::resample::{Target, resample};
+use super::{Alpha, BlockCube, Cubemap, Grid, Projection, Sky, Storage};
 use crate::Named;
+use crate::color::{HALF_MAX, Primaries};
 use crate::cube::Face;
-use crate::picture::Format;
+use crate::picture::{Format, Picture};
+use crate::progress::{Cancelled, Progress};
 
-/// A cube with its whole mip chain, in a format that every GPU filters. Clones share their texels.
+/// An HDR sky whose typical light is within this range shows well as it is: from a deep dusk, where
+/// little shows, to a haze that is nearly all white.
+const SHOWS_WELL: std::ops::RangeInclusive<f32> = 1.0 / 512.0..=16.0;
+/// The typical light that a viewing exposure gives any other sky.
+const WELL_EXPOSED: f32 = 0.5;
+
+/// A cube with its whole mip chain, in sRGB's primaries and a format that every GPU filters.
+/// Clones share their texels.
 ///
 /// Making one is the slow part of showing a sky, and needs no GPU, so it suits a loading thread.
 #[derive(Clone, Debug, PartialEq)]
 pub struct SkyLevels {
     levels: Vec<Cubemap>,
+    blocks: Option<Arc<BlockCube>>,
+    scale: f32,
+    peak: f32,
+    viewing_exposure_ev: f32,
     is_hdr: bool,
+    is_transparent: bool,
     is_filled: [bool; 6],
 }
 
@@ -32,46 +47,101 @@ impl SkyLevels {
     /// Like [`SkyLevels::new`], but only for the cube-space cones (a unit axis and a half-angle) that
     /// `is_needed` accepts. The rest of a panorama may be left black.
     pub fn of_part(sky: &Sky, is_needed: impl Fn(DVec3, f64) -> bool + Sync) -> Self {
+        Self::prepare(sky, Self::MAX_SIZE, &is_needed, &Progress::default())
+            .expect("nobody else holds this progress")
+    }
+
+    /// Like [`SkyLevels::new`], with a panorama's faces no larger than `largest_size`.
+    pub fn with_progress(
+        sky: &Sky,
+        largest_size: usize,
+        progress: &Progress,
+    ) -> Result<Self, Cancelled> {
+        Self::prepare(sky, largest_size.clamp(1, Self::MAX_SIZE), &|_, _| true, progress)
+    }
+
+    fn prepare(
+        sky: &Sky,
+        largest_size: usize,
+        is_needed: &(dyn Fn(DVec3, f64) -> bool + Sync),
+        progress: &Progress,
+    ) -> Result<Self, Cancelled> {
+        // A GPU reads compressed blocks as they are, so they cannot be scaled.
+        let scale = if sky.blocks().is_some() { 1.0 } else { sky.half_scale() };
+        let color = sky.description.primaries.matrix_to(Primaries::SRGB) * scale.recip();
+        let peak = if sky.is_hdr() { sky.brightness().peak } else { 1.0 };
         let format = match sky.format() {
             Format::Rgb8 | Format::Rgba8 => Format::Rgba8,
             Format::Rgb9e5 => Format::Rgb9e5,
             _ => Format::RgbaHalf,
         };
+        // A sun that no scale could fit stays in floats until it has been spread.
+        let working = if peak / scale > HALF_MAX { Format::RgbaFloat } else { format };
+
         let is_filled = Face::each(|_| AtomicBool::new(!sky.levels().is_empty()));
-        let given = match sky.levels() {
-            [] => {
-                let grid = Grid::new(Projection::Cube, sky.face_size().min(Self::MAX_SIZE));
-                let resampled_format = if format == Format::Rgba8 { format } else { sky.format() };
-                let wanted = |face: usize, axis, half_angle: f64| {
-                    // Filtering reaches a texel or two further.
-                    let is_wanted = is_needed(axis, half_angle + 4.0 / grid.width as f64);
-                    is_filled[face].fetch_or(is_wanted, Ordering::Relaxed);
-                    is_wanted
-                };
-                vec![Cubemap::of_equal_faces(resample(
-                    sky,
-                    grid,
-                    DMat3::IDENTITY,
-                    resampled_format,
-                    &wanted,
-                ))]
-            }
-            levels => levels.to_vec(),
+        let given = if sky.levels().is_empty() {
+            let grid = Grid::new(Projection::Cube, sky.face_size().min(largest_size));
+            let wanted = |face: usize, axis, half_angle: f64| {
+                // Filtering reaches a texel or two further.
+                let is_wanted = is_needed(axis, half_angle + 4.0 / grid.width as f64);
+                is_filled[face].fetch_or(is_wanted, Ordering::Relaxed);
+                is_wanted
+            };
+            let target = Target { grid, old_from_new: DMat3::IDENTITY, color, format: working };
+            vec![Cubemap::of_equal_faces(resample(sky, target, &wanted, progress)?)]
+        } else {
+            sky.recolored(working, color).levels().to_vec()
         };
+        progress.check()?;
         let is_filled = is_filled.map(AtomicBool::into_inner);
-        let stored =
-            Sky(Storage::Cube(Cubemap::complete_chain(&given, is_filled))).stored_as(format);
-        Self { levels: stored.levels().to_vec(), is_hdr: sky.is_hdr(), is_filled }
+        let chain = Sky::of_halving_levels(Cubemap::complete_chain(&given, is_filled));
+        let typical =
+            sky.typical_light().filter(|light| sky.is_hdr() && !SHOWS_WELL.contains(light));
+        Ok(Self {
+            levels: chain.stored_as(format).levels().to_vec(),
+            blocks: sky.blocks().filter(|_| color == Mat3::IDENTITY).cloned(),
+            scale,
+            peak,
+            viewing_exposure_ev: typical.map_or(0.0, |light| (WELL_EXPOSED / light).log2().round()),
+            is_hdr: sky.is_hdr(),
+            is_transparent: sky.is_transparent(),
+            is_filled,
+        })
+    }
+
+    /// The power of two that the texels are to be multiplied by, to give the sky's light.
+    pub fn scale(&self) -> f32 {
+        self.scale
+    }
+
+    /// The sky's brightest light, for [`ToneCurve::apply`](crate::color::ToneCurve::apply).
+    pub fn peak(&self) -> f32 {
+        self.peak
+    }
+
+    /// The exposure that shows a sky that is far too bright or dark for a display. It is 0 for most.
+    pub fn viewing_exposure_ev(&self) -> f32 {
+        self.viewing_exposure_ev
+    }
+
+    /// As [`Sky::is_transparent`].
+    pub fn is_transparent(&self) -> bool {
+        self.is_transparent
+    }
+
+    /// The first levels again, compressed as their file had them.
+    pub fn blocks(&self) -> Option<&Arc<BlockCube>> {
+        self.blocks.as_ref()
     }
 
     /// The faces that are not left black, and so are worth uploading.
-    pub(crate) fn filled_faces(&self) -> Vec<Face> {
+    pub fn filled_faces(&self) -> Vec<Face> {
         Face::ALL.iter().copied().filter(|&face| self.is_filled[face as usize]).collect()
     }
 
     /// The same levels, tone-mapped only if `other` is: a bake is float even for an sRGB sky.
-    pub(crate) fn shown_like(self, other: &Self) -> Self {
-        Self { is_hdr: other.is_hdr, ..self }
+    pub fn shown_like(self, other: &Self) -> Self {
+        Self { is_hdr: other.is_hdr, peak: other.peak, ..self }
     }
 
     /// Every level, largest first.
@@ -99,10 +169,26 @@ impl From<&Sky> for SkyLevels {
 impl Sky {
     /// A cube with a whole mip chain, unless it came with levels of its own, which may be
     /// prefiltered and are kept as they are.
-    pub(crate) fn with_mips(&self) -> Self {
+    pub fn with_mips(&self) -> Self {
         match self.levels() {
-            only @ [_] => Self(Storage::Cube(Cubemap::complete_chain(only, [true; 6]))),
+            [top] => {
+                // Their few bits would be rounded again at each level.
+                let is_coarse = matches!(top.format(), Format::Rgbe | Format::Rg11b10);
+                let top = if is_coarse { top.converted(Format::RgbFloat) } else { top.clone() };
+                self.with_storage(Storage::Cube(Cubemap::complete_chain(&[top], [true; 6])))
+            }
             _ => self.clone(),
         }
+    }
+
+    /// Whether what is behind it shows through somewhere. An alpha of zero everywhere is one that
+    /// its writer left unused.
+    pub fn is_transparent(&self) -> bool {
+        let has_cover = |picture: &Picture| {
+            picture.map_rows(|_, row| row.iter().any(|color| color.w > 0.0)).contains(&true)
+        };
+        self.description.alpha == Alpha::Straight
+            && self.pictures().iter().any(Picture::has_transparency)
+            && self.pictures().iter().any(has_cover)
     }
 }

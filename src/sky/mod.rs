@@ -1,8 +1,10 @@
 //! A validated sky in one orientation and a known encoding, and what can be done to it with no GPU.
 
 mod arrangement;
-
+mod blocks;
+mod brightness;
 mod cubemap;
+mod description;
 mod detect;
 mod engine;
 mod grid;
@@ -10,32 +12,41 @@ mod layout;
 mod levels;
 mod overflow;
 mod panorama;
+mod reproject;
 mod resample;
 mod seams;
 mod solve;
 mod upright;
 mod values;
 
+use std::sync::{Arc, OnceLock};
+
 pub use arrangement::{Arrangement, OrderError, Placement};
+pub use blocks::{BlockCube, BlockFormat};
+pub use brightness::Brightness;
 pub use cubemap::Cubemap;
+pub use description::{Alpha, Credits, Description};
 pub use detect::LayoutError;
 pub(crate) use detect::{Recognised, recognise};
 pub use engine::Engine;
-use glam::{DMat3, DVec3, Vec4};
-pub(crate) use grid::Grid;
+use glam::{DVec3, Mat3, Vec4};
+#[doc(hidden)]
+pub use grid::Grid;
 pub use grid::{Projection, TexelAt};
 pub use layout::Layout;
 pub(crate) use layout::Sheet;
 pub use levels::SkyLevels;
+pub use overflow::OutOfRange;
 pub use panorama::PanoramaSeams;
+pub use reproject::{Reorientation, ReprojectError, Reprojection};
 pub use seams::{Seam, Seams};
 pub use solve::Trust;
 pub(crate) use values::clean;
-pub use values::{Brightness, Flaws, Invalid};
+pub use values::{Flaws, Invalid};
 
-use crate::camera::Heading;
-use crate::cube::{CUBE_FROM_WORLD, Face};
-use crate::picture::{Format, Picture, SizeError, check_size};
+use crate::color::Primaries;
+use crate::cube::Face;
+use crate::picture::{Format, Picture};
 
 /// Pictures that do not make a sky.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -59,27 +70,23 @@ pub enum ShapeError {
     Level(usize),
 }
 
-/// A turn of the whole sky, and then a mirror.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Reorientation {
-    /// The view that becomes the new straight ahead.
-    pub rotate: Heading,
-    /// Swaps left and right.
-    pub mirror: bool,
+/// Light from every direction, as its file had it. Clones share their texels.
+///
+/// Texels keep their true values, in the sky's own [primaries](Description::primaries).
+#[derive(Clone, Debug)]
+pub struct Sky {
+    storage: Storage,
+    description: Arc<Description>,
+    blocks: Option<Arc<BlockCube>>,
+    /// Measured on first use.
+    brightness: Arc<OnceLock<Brightness>>,
 }
 
-impl Reorientation {
-    /// Takes a cube-space direction of the new sky to the one that it shows of the old.
-    pub fn old_from_new(self) -> DMat3 {
-        let mirror =
-            DMat3::from_diagonal(DVec3::new(if self.mirror { -1.0 } else { 1.0 }, 1.0, 1.0));
-        CUBE_FROM_WORLD * self.rotate.precise_rotation() * CUBE_FROM_WORLD * mirror
+impl PartialEq for Sky {
+    fn eq(&self, other: &Self) -> bool {
+        self.storage == other.storage && self.description == other.description
     }
 }
-
-/// Light from every direction. Clones share their texels.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Sky(Storage);
 
 #[derive(Clone, Debug, PartialEq)]
 enum Storage {
@@ -90,7 +97,7 @@ enum Storage {
 
 impl From<Cubemap> for Sky {
     fn from(cube: Cubemap) -> Self {
-        Self(Storage::Cube(vec![cube]))
+        Self::new(Storage::Cube(vec![cube]))
     }
 }
 
@@ -100,7 +107,7 @@ impl Sky {
         let format = levels.first().ok_or(ShapeError::Level(0))?.format();
         match levels.windows(2).position(|pair| pair[1].size() != pair[0].size() / 2) {
             Some(index) => Err(ShapeError::Level(index + 1)),
-            None => Ok(Self(Storage::Cube(
+            None => Ok(Self::new(Storage::Cube(
                 levels.iter().map(|level| level.converted(format)).collect(),
             ))),
         }
@@ -108,22 +115,22 @@ impl Sky {
 
     /// For levels that halve by construction.
     pub(crate) fn of_halving_levels(levels: Vec<Cubemap>) -> Self {
-        Self(Storage::Cube(levels))
+        Self::new(Storage::Cube(levels))
     }
 
     /// A panorama of 360 by 180 degrees.
     pub fn equirect(picture: Picture) -> Self {
-        Self(Storage::Flat(Projection::Equirect, picture))
+        Self::new(Storage::Flat(Projection::Equirect, picture))
     }
 
     /// An octahedral map.
     pub fn octahedral(picture: Picture) -> Self {
-        Self(Storage::Flat(Projection::Octahedral, picture))
+        Self::new(Storage::Flat(Projection::Octahedral, picture))
     }
 
     /// How directions map to texels.
     pub fn projection(&self) -> Projection {
-        match self.0 {
+        match self.storage {
             Storage::Cube(_) => Projection::Cube,
             Storage::Flat(projection, _) => projection,
         }
@@ -131,7 +138,7 @@ impl Sky {
 
     /// The six full-size faces, or the one picture.
     pub fn pictures(&self) -> &[Picture] {
-        match &self.0 {
+        match &self.storage {
             Storage::Cube(levels) => levels[0].faces(),
             Storage::Flat(_, picture) => std::slice::from_ref(picture),
         }
@@ -139,7 +146,7 @@ impl Sky {
 
     /// The stored levels of a cube, largest first. Empty for other projections.
     pub fn levels(&self) -> &[Cubemap] {
-        match &self.0 {
+        match &self.storage {
             Storage::Cube(levels) => levels,
             Storage::Flat(..) => &[],
         }
@@ -155,7 +162,8 @@ impl Sky {
         self.format().is_hdr()
     }
 
-    pub(crate) fn grid(&self) -> Grid {
+    #[doc(hidden)]
+    pub fn grid(&self) -> Grid {
         let picture = &self.pictures()[0];
         Grid { projection: self.projection(), width: picture.width(), height: picture.height() }
     }
@@ -187,13 +195,55 @@ impl Sky {
     }
 
     /// The texel that a non-zero cube-space direction falls in.
-    pub fn texel_toward(&self, direction: DVec3) -> TexelAt {
-        self.grid().texel_toward(direction)
+    pub fn texel_toward(&self, cube_direction: DVec3) -> TexelAt {
+        self.grid().texel_toward(cube_direction)
+    }
+
+    /// The unit cube-space direction of a texel's centre.
+    pub fn cube_direction_of(&self, at: TexelAt) -> DVec3 {
+        self.grid().centre_of(at)
+    }
+
+    /// Its primaries, credits and compass heading.
+    pub fn description(&self) -> &Description {
+        &self.description
+    }
+
+    /// The same texels, described otherwise.
+    pub fn with_description(self, description: Description) -> Self {
+        Self { description: Arc::new(description), brightness: Arc::default(), ..self }
+    }
+
+    /// The compressed form of its levels, until something changes them.
+    pub fn blocks(&self) -> Option<&Arc<BlockCube>> {
+        self.blocks.as_ref()
+    }
+
+    /// The sky with the blocks that its levels were decoded from, so that a GPU can hold those.
+    pub fn with_blocks(self, blocks: impl Into<Arc<BlockCube>>) -> Self {
+        Self { blocks: Some(blocks.into()), ..self }
+    }
+
+    fn new(storage: Storage) -> Self {
+        Self { storage, description: Arc::default(), blocks: None, brightness: Arc::default() }
+    }
+
+    /// Other texels under the same description.
+    fn with_storage(&self, storage: Storage) -> Self {
+        Self { description: Arc::clone(&self.description), ..Self::new(storage) }
+    }
+
+    /// The sky without the mip levels that came with it.
+    pub fn top_level(&self) -> Self {
+        match self.levels() {
+            [top, _, ..] => self.with_storage(Storage::Cube(vec![top.clone()])),
+            _ => self.clone(),
+        }
     }
 
     /// The sky with `change` applied to every picture of every level. It must keep their sizes.
     pub(crate) fn map_pictures(&self, change: impl Fn(&Picture) -> Picture + Sync) -> Self {
-        Self(match &self.0 {
+        self.with_storage(match &self.storage {
             Storage::Cube(levels) => {
                 Storage::Cube(levels.iter().map(|level| level.map(&change)).collect())
             }
@@ -201,60 +251,35 @@ impl Sky {
         })
     }
 
+    /// The sky in `format`, with each linear colour multiplied by `matrix`. Values that the format
+    /// cannot hold are clipped.
+    pub fn recolored(&self, format: Format, matrix: Mat3) -> Self {
+        if (format, matrix) == (self.format(), Mat3::IDENTITY) {
+            return self.clone();
+        }
+        self.map_pictures(|picture| picture.recolored(format, matrix))
+    }
+
+    /// The same colours in other primaries. Those outside their gamut are clipped.
+    pub fn in_primaries(&self, primaries: Primaries) -> Self {
+        if primaries == self.description.primaries {
+            return self.clone();
+        }
+        self.recolored(
+            self.format().for_filtering(),
+            self.description.primaries.matrix_to(primaries),
+        )
+        .with_description(Description { primaries, ..self.description().clone() })
+    }
+
     /// The sky with its faces moved and turned. Only a cube has faces.
     pub fn arranged(&self, arrangement: &Arrangement) -> Self {
-        match &self.0 {
-            Storage::Cube(levels) => {
-                Self(Storage::Cube(levels.iter().map(|level| arrangement.apply(level)).collect()))
+        match &self.storage {
+            Storage::Cube(levels) if *arrangement != Arrangement::default() => {
+                let arranged = levels.iter().map(|level| arrangement.apply(level));
+                self.with_storage(Storage::Cube(arranged.collect()))
             }
-            Storage::Flat(..) => self.clone(),
+            _ => self.clone(),
         }
-    }
-
-    /// The sky in another projection, size or orientation.
-    ///
-    /// `width` is the face edge or the picture's width. Texels are copied exactly wherever the two
-    /// grids line up. Otherwise they are resampled in linear light and stored in `format`.
-    pub fn reprojected(
-        &self,
-        projection: Projection,
-        width: usize,
-        old_from_new: DMat3,
-        format: Format,
-    ) -> Result<Self, SizeError> {
-        let same_grid = (projection, width) == (self.projection(), self.grid().width);
-        if same_grid && let Some(copy) = self.copied_exactly(old_from_new) {
-            return Ok(copy);
-        }
-        let grid = Grid::new(projection, width);
-        check_size(grid.width as u64, grid.height as u64, grid.pictures() as u64, format)?;
-        let resampled =
-            |sky: &Self, grid| resample::resample(sky, grid, old_from_new, format, &|_, _, _| true);
-        Ok(match (&self.0, projection) {
-            // Stored levels may be prefiltered, so each is turned rather than rebuilt.
-            (Storage::Cube(levels), _) if same_grid => {
-                let turn = |level: &Cubemap| resampled(&level.clone().into(), level.grid());
-                Self(Storage::Cube(levels.iter().map(turn).map(Cubemap::of_equal_faces).collect()))
-            }
-            (_, Projection::Cube) => Cubemap::of_equal_faces(resampled(self, grid)).into(),
-            _ => Self(Storage::Flat(projection, resampled(self, grid).remove(0))),
-        })
-    }
-
-    /// The reoriented sky, if every texel lands on a texel.
-    fn copied_exactly(&self, old_from_new: DMat3) -> Option<Self> {
-        match &self.0 {
-            Storage::Cube(_) => Some(self.arranged(&Arrangement::of_symmetry(old_from_new)?)),
-            Storage::Flat(projection, picture) => {
-                let moved = self.grid().rearranged(picture, old_from_new)?;
-                Some(Self(Storage::Flat(*projection, moved)))
-            }
-        }
-    }
-
-    /// The sky as a cube with faces of `size`.
-    pub fn to_cube(&self, size: usize, format: Format) -> Result<Cubemap, SizeError> {
-        Ok(self.reprojected(Projection::Cube, size, DMat3::IDENTITY, format)?.levels()[0]
-            .converted(format))
     }
 }

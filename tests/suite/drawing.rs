@@ -133,7 +133,7 @@ fn the_modes_agree_along_magnified_edges() {
 
 #[test]
 fn the_modes_agree_on_a_minified_landscape() {
-    let sky = welkin::io::Builtin::Day.sky().to_cube(512, Format::Rgb8).unwrap().into();
+    let sky = crate::builtin::Builtin::Day.sky().to_cube(512, Format::Rgb8).unwrap().into();
     on_each_gpu(|gpu| {
         let mut renderer = renderer(gpu, &sky);
         let [strip, cube] = MODES
@@ -300,7 +300,9 @@ fn an_edr_display_gets_light_above_white_and_an_ordinary_one_does_not() {
         };
         assert!((shown(1.5, 4.0) - 1.5).abs() < 0.01 && (3.5..=4.0).contains(&shown(100.0, 4.0)));
         assert!(
-            (shown(1.5, 1.0) - welkin::color::ToneCurve::Neutral.apply(Vec3::splat(1.5)).x).abs()
+            (shown(1.5, 1.0)
+                - welkin::color::ToneCurve::Neutral.apply(Vec3::splat(1.5), f32::INFINITY).x)
+                .abs()
                 < 0.01
         );
     });
@@ -318,7 +320,8 @@ fn the_tone_curves_match_their_twins_on_the_cpu() {
                 assert!(
                     worst(
                         &draw(gpu, &mut renderer, &view, [4, 4]),
-                        &picture(4, 4, Format::Rgb8, |_, _| curve.apply(2.0 * light))
+                        &picture(4, 4, Format::Rgb8, |_, _| curve
+                            .apply(2.0 * light, f32::INFINITY))
                     ) <= 1,
                     "{curve}"
                 );

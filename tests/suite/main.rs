@@ -1,6 +1,9 @@
 //! One test program, so that the library is linked once. The ignored tests run in `just test-all`.
 
 mod bake;
+#[allow(dead_code, reason = "the program uses the rest")]
+#[path = "../../src/app/builtin.rs"]
+mod builtin;
 mod camera;
 mod check;
 mod command_line;

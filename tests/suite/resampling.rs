@@ -91,7 +91,7 @@ fn one_hot_texel_keeps_its_light_wherever_it_is() {
 
 #[test]
 fn a_sun_too_bright_for_half_floats_spreads_and_keeps_its_light() {
-    let sky = with_hot_texel(128, 0.5, 1e6).0;
+    let sky = with_hot_texel(1024, 0.5, 1e6).0;
     let half = sky.stored_as(Format::RgbaHalf);
     assert!(
         half.brightness().peak <= 65504.0

@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
+use crate::builtin::Builtin;
 use welkin::camera::{DepthDirection, Tour, TourMotion};
 use welkin::glam::Vec3;
-use welkin::io::Builtin;
 use welkin::view::{HiddenFaces, LensKind, Shading, Unfold};
 use welkin::{Format, Mode, Picture, View};
 

@@ -146,7 +146,7 @@ fn a_container_is_shown_as_stored_and_the_fix_is_offered() {
 
 #[test]
 fn a_landscape_comes_out_with_its_sky_overhead() {
-    let cube = welkin::io::Builtin::Day.sky().to_cube(64, Format::Rgb8).unwrap();
+    let cube = crate::builtin::Builtin::Day.sky().to_cube(64, Format::Rgb8).unwrap();
     let (mut random, uniform) = (Random(5), |turn: &str| {
         FACES.map(|face| format!("{face}:{turn}")).join(",").parse::<Arrangement>().unwrap()
     });

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 
 use super::packing::Packing;
 use super::texture::{Shape, assumed_encoding, pack};
-use super::{Decoded, Encoded, Pixels};
+use super::{Decoded, Encoded, TexelCoding};
 use crate::Named;
 use crate::cube::Face;
 use crate::io::Problem;
@@ -65,15 +65,15 @@ pub(super) fn read(mut bytes: &[u8], most_levels: usize) -> Result<Decoded, Prob
     Ok(Decoded::new(levels, name, assumed_encoding(packing)))
 }
 
-pub(super) fn write(levels: &[Vec<Picture>], pixels: Pixels) -> Encoded {
+pub(super) fn write(levels: &[Vec<Picture>], pixels: TexelCoding) -> Encoded {
     let format = match pixels {
-        Pixels::Eight => DxgiFormat::R8G8B8A8_UNORM_SRGB,
-        Pixels::Sixteen => DxgiFormat::R16G16B16A16_UNORM,
-        Pixels::Half => DxgiFormat::R16G16B16A16_FLOAT,
-        Pixels::Float => DxgiFormat::R32G32B32A32_FLOAT,
-        Pixels::Rgb9e5 => DxgiFormat::R9G9B9E5_SHAREDEXP,
-        Pixels::Bc6h => DxgiFormat::BC6H_UF16,
-        Pixels::Bc7 => DxgiFormat::BC7_UNORM_SRGB,
+        TexelCoding::Eight => DxgiFormat::R8G8B8A8_UNORM_SRGB,
+        TexelCoding::Sixteen => DxgiFormat::R16G16B16A16_UNORM,
+        TexelCoding::Half => DxgiFormat::R16G16B16A16_FLOAT,
+        TexelCoding::Float => DxgiFormat::R32G32B32A32_FLOAT,
+        TexelCoding::Rgb9e5 => DxgiFormat::R9G9B9E5_SHAREDEXP,
+        TexelCoding::Bc6h => DxgiFormat::BC6H_UF16,
+        TexelCoding::Bc7 => DxgiFormat::BC7_UNORM_SRGB,
     };
     let faces = levels[0].len();
     let new = if faces == 6 { Dx10Header::new_cube_map } else { Dx10Header::new_image };

@@ -12,7 +12,7 @@ use exr::meta::header::Header;
 use exr::prelude::{Compression, Vec2, f16};
 use glam::Vec4;
 
-use super::{Decoded, Encoded, Pixels};
+use super::{Decoded, Encoded, TexelCoding};
 use crate::color::Transfer;
 use crate::io::Problem;
 use crate::io::encoding::Encoding;
@@ -145,8 +145,8 @@ fn coverage(color: Vec4) -> Vec4 {
     if color.w > 0.0 && color.w < 1.0 { Vec4::splat(color.w).with_w(1.0) } else { Vec4::ONE }
 }
 
-pub(super) fn write(picture: &Picture, pixels: Pixels, layout: Option<Layout>) -> Encoded {
-    let sample_type = if pixels == Pixels::Half { SampleType::F16 } else { SampleType::F32 };
+pub(super) fn write(picture: &Picture, pixels: TexelCoding, layout: Option<Layout>) -> Encoded {
+    let sample_type = if pixels == TexelCoding::Half { SampleType::F16 } else { SampleType::F32 };
     // A file lists its channels alphabetically.
     let lanes =
         &[("A", 3), ("B", 2), ("G", 1), ("R", 0)][usize::from(!picture.has_transparency())..];

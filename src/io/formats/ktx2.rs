@@ -12,7 +12,7 @@ use ruzstd::encoding::{CompressionLevel, compress_to_vec};
 
 use super::packing::Packing;
 use super::texture::{Shape, assumed_encoding, check_level, pack};
-use super::{Decoded, Encoded, Pixels};
+use super::{Decoded, Encoded, TexelCoding};
 use crate::color::Transfer;
 use crate::io::Problem;
 use crate::io::encoding::{DISPLAY_P3, Encoding, REC_2020};
@@ -161,15 +161,15 @@ fn transcode(
         .collect()
 }
 
-pub(super) fn write(levels: &[Vec<Picture>], pixels: Pixels, zstd: bool) -> Encoded {
+pub(super) fn write(levels: &[Vec<Picture>], pixels: TexelCoding, zstd: bool) -> Encoded {
     let (format, block_bytes) = match pixels {
-        Pixels::Eight => (Vk::R8G8B8A8_SRGB, Format::Rgba8.bytes()),
-        Pixels::Sixteen => (Vk::R16G16B16A16_UNORM, Format::Rgba16.bytes()),
-        Pixels::Half => (Vk::R16G16B16A16_SFLOAT, Format::RgbaHalf.bytes()),
-        Pixels::Float => (Vk::R32G32B32A32_SFLOAT, Format::RgbaFloat.bytes()),
-        Pixels::Rgb9e5 => (Vk::E5B9G9R9_UFLOAT_PACK32, Format::Rgb9e5.bytes()),
-        Pixels::Bc6h => (Vk::BC6H_UFLOAT_BLOCK, 16),
-        Pixels::Bc7 => (Vk::BC7_SRGB_BLOCK, 16),
+        TexelCoding::Eight => (Vk::R8G8B8A8_SRGB, Format::Rgba8.bytes()),
+        TexelCoding::Sixteen => (Vk::R16G16B16A16_UNORM, Format::Rgba16.bytes()),
+        TexelCoding::Half => (Vk::R16G16B16A16_SFLOAT, Format::RgbaHalf.bytes()),
+        TexelCoding::Float => (Vk::R32G32B32A32_SFLOAT, Format::RgbaFloat.bytes()),
+        TexelCoding::Rgb9e5 => (Vk::E5B9G9R9_UFLOAT_PACK32, Format::Rgb9e5.bytes()),
+        TexelCoding::Bc6h => (Vk::BC6H_UFLOAT_BLOCK, 16),
+        TexelCoding::Bc7 => (Vk::BC7_SRGB_BLOCK, 16),
     };
     let (description, type_size) =
         dfd::Basic::from_format(format).map_err(|cause| format!("{cause:?}"))?;

@@ -16,62 +16,83 @@ use std::io::{BufReader, Read, Seek};
 use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use strum::{Display, EnumMessage, IntoStaticStr, VariantArray};
+
 use super::encoding::Encoding;
 use super::{Problem, SaveError};
 use crate::cube::Turn;
-use crate::named::named_enum;
 use crate::picture::Picture;
 use crate::sky::Layout;
 
-named_enum! {
-    /// A kind of file.
-    pub enum FileFormat {
-        /// Read and written
-        Png = "PNG",
-        /// Read and written
-        Jpeg = "JPEG",
-        /// Read and written
-        Tga = "TGA",
-        /// Read only
-        Bmp = "BMP",
-        /// Read only
-        WebP = "WebP",
-        /// Read only
-        Tiff = "TIFF",
-        /// Read and written
-        Radiance = "Radiance HDR",
-        /// Read and written
-        Exr = "OpenEXR",
-        /// Read only
-        Ktx = "KTX",
-        /// Read and written
-        Ktx2 = "KTX2",
-        /// Read and written
-        Dds = "DDS",
-    }
+/// A kind of file.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, Hash, Display, EnumMessage, IntoStaticStr, VariantArray,
+)]
+#[strum(serialize_all = "kebab-case")]
+pub enum FileKind {
+    /// Read and written
+    #[strum(serialize = "PNG")]
+    Png,
+    /// Read and written
+    #[strum(serialize = "JPEG")]
+    Jpeg,
+    /// Read and written
+    #[strum(serialize = "TGA")]
+    Tga,
+    /// Read only
+    #[strum(serialize = "BMP")]
+    Bmp,
+    /// Read only
+    #[strum(serialize = "WebP")]
+    WebP,
+    /// Read only
+    #[strum(serialize = "TIFF")]
+    Tiff,
+    /// Read and written
+    #[strum(serialize = "Radiance HDR")]
+    Radiance,
+    /// Read and written
+    #[strum(serialize = "OpenEXR")]
+    Exr,
+    /// Read only
+    #[strum(serialize = "KTX")]
+    Ktx,
+    /// Read and written
+    #[strum(serialize = "KTX2")]
+    Ktx2,
+    /// Read and written
+    #[strum(serialize = "DDS")]
+    Dds,
 }
 
-named_enum! {
-    /// How texels are written.
-    pub enum Pixels {
-        /// 8-bit sRGB
-        Eight = "8",
-        /// 16-bit integers
-        Sixteen = "16",
-        /// 16-bit floats
-        Half = "half",
-        /// 32-bit floats
-        Float = "float",
-        /// HDR in 4 bytes, with a shared exponent
-        Rgb9e5 = "rgb9e5",
-        /// Block-compressed HDR
-        Bc6h = "bc6h",
-        /// Block-compressed 8-bit sRGB
-        Bc7 = "bc7",
-    }
+/// How texels are written.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, Hash, Display, EnumMessage, IntoStaticStr, VariantArray,
+)]
+#[strum(serialize_all = "kebab-case")]
+pub enum TexelCoding {
+    /// 8-bit sRGB
+    #[strum(serialize = "8")]
+    Eight,
+    /// 16-bit integers
+    #[strum(serialize = "16")]
+    Sixteen,
+    /// 16-bit floats
+    Half,
+    /// 32-bit floats
+    Float,
+    /// HDR in 4 bytes, with a shared exponent
+    #[strum(serialize = "rgb9e5")]
+    Rgb9e5,
+    /// Block-compressed HDR
+    #[strum(serialize = "bc6h")]
+    Bc6h,
+    /// Block-compressed 8-bit sRGB
+    #[strum(serialize = "bc7")]
+    Bc7,
 }
 
-impl FileFormat {
+impl FileKind {
     /// The format that a path's extension names.
     pub fn from_extension(path: &Path) -> Option<Self> {
         Some(match path.extension()?.to_str()?.to_lowercase().as_str() {
@@ -120,13 +141,13 @@ impl FileFormat {
     }
 
     /// The texels that it can be written with.
-    pub fn writable_pixels(self) -> &'static [Pixels] {
+    pub fn writable_pixels(self) -> &'static [TexelCoding] {
         match self {
-            Self::Png => &[Pixels::Eight, Pixels::Sixteen],
-            Self::Jpeg | Self::Tga => &[Pixels::Eight],
-            Self::Radiance => &[Pixels::Float],
-            Self::Exr => &[Pixels::Float, Pixels::Half],
-            Self::Ktx2 | Self::Dds => <Pixels as crate::Named>::ALL,
+            Self::Png => &[TexelCoding::Eight, TexelCoding::Sixteen],
+            Self::Jpeg | Self::Tga => &[TexelCoding::Eight],
+            Self::Radiance => &[TexelCoding::Float],
+            Self::Exr => &[TexelCoding::Float, TexelCoding::Half],
+            Self::Ktx2 | Self::Dds => <TexelCoding as crate::Named>::ALL,
             Self::Bmp | Self::WebP | Self::Tiff | Self::Ktx => &[],
         }
     }
@@ -173,23 +194,23 @@ fn check_length(
 }
 
 /// Reads a file by its content. With `top_level_only`, a texture's smaller levels are not looked at.
-pub(super) fn read(path: &Path, top_level_only: bool) -> Result<(FileFormat, Decoded), Problem> {
+pub(super) fn read(path: &Path, top_level_only: bool) -> Result<(FileKind, Decoded), Problem> {
     if !path.metadata().map_err(Problem::Io)?.is_file() {
         return Err(Problem::Io(std::io::Error::other("it is not an ordinary file")));
     }
     let mut file = File::open(path).map_err(Problem::Io)?;
-    let format = FileFormat::of_file(&mut file)?;
+    let format = FileKind::of_file(&mut file)?;
     let most_levels = if top_level_only { 1 } else { usize::MAX };
     let whole = || std::fs::read(path).map_err(Problem::Io);
     let buffered = BufReader::with_capacity(1 << 16, file);
     let decode = || match format {
-        FileFormat::Jpeg => jpeg::read(&whole()?),
-        FileFormat::Exr => exr::read(buffered),
-        FileFormat::Png => png::read(buffered),
-        FileFormat::Radiance => radiance::read(buffered),
-        FileFormat::Ktx => ktx::read(&whole()?, most_levels),
-        FileFormat::Ktx2 => ktx2::read(&whole()?, most_levels),
-        FileFormat::Dds => dds::read(&whole()?, most_levels),
+        FileKind::Jpeg => jpeg::read(&whole()?),
+        FileKind::Exr => exr::read(buffered),
+        FileKind::Png => png::read(buffered),
+        FileKind::Radiance => radiance::read(buffered),
+        FileKind::Ktx => ktx::read(&whole()?, most_levels),
+        FileKind::Ktx2 => ktx2::read(&whole()?, most_levels),
+        FileKind::Dds => dds::read(&whole()?, most_levels),
         _ => raster::read(buffered, format),
     };
     // Not every codec survives every damaged block, and that must not take the program down.
@@ -202,20 +223,15 @@ pub(super) fn read(path: &Path, top_level_only: bool) -> Result<(FileFormat, Dec
 static DECODING: AtomicUsize = AtomicUsize::new(0);
 
 /// Whether a codec is at work, so that a panic now would become a [`Problem`].
-#[cfg(feature = "cli")]
-pub(crate) fn is_decoding() -> bool {
+pub fn is_decoding() -> bool {
     DECODING.load(Ordering::Relaxed) > 0
-}
-
-pub(super) fn read_jpeg(bytes: &[u8]) -> Result<Picture, Problem> {
-    Ok(jpeg::read(bytes)?.levels.remove(0).remove(0))
 }
 
 /// How to encode a file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct WriteOptions {
     /// The texels. `None` takes the format's best fit for the source.
-    pub pixels: Option<Pixels>,
+    pub pixels: Option<TexelCoding>,
     /// JPEG quality, from 1 to 100.
     pub quality: u8,
     /// Supercompresses a KTX2 file.
@@ -233,19 +249,19 @@ type Encoded = Result<Vec<u8>, Box<dyn std::error::Error + Send + Sync>>;
 /// Encodes levels of one picture or six faces, whose format already suits `pixels`.
 pub(super) fn write(
     levels: &[Vec<Picture>],
-    format: FileFormat,
-    pixels: Pixels,
+    format: FileKind,
+    pixels: TexelCoding,
     options: WriteOptions,
     layout: Option<Layout>,
 ) -> Result<Vec<u8>, SaveError> {
     let picture = &levels[0][0];
     let encoded = match format {
-        FileFormat::Jpeg => jpeg::write(picture, options.quality),
-        FileFormat::Exr => exr::write(picture, pixels, layout),
-        FileFormat::Png => png::write(picture),
-        FileFormat::Radiance => radiance::write(picture),
-        FileFormat::Ktx2 => ktx2::write(levels, pixels, options.zstd),
-        FileFormat::Dds => dds::write(levels, pixels),
+        FileKind::Jpeg => jpeg::write(picture, options.quality),
+        FileKind::Exr => exr::write(picture, pixels, layout),
+        FileKind::Png => png::write(picture),
+        FileKind::Radiance => radiance::write(picture),
+        FileKind::Ktx2 => ktx2::write(levels, pixels, options.zstd),
+        FileKind::Dds => dds::write(levels, pixels),
         _ => raster::write_tga(picture),
     };
     encoded.map_err(|cause| SaveError::Encode { format, cause: cause.to_string() })

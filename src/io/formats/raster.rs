@@ -7,7 +7,7 @@ use image::codecs::{bmp, tga, tiff, webp};
 use image::metadata::Orientation;
 use image::{ColorType, ExtendedColorType, ImageDecoder, ImageEncoder, ImageError};
 
-use super::{Decoded, Encoded, FileFormat, check_length};
+use super::{Decoded, Encoded, FileKind, check_length};
 use crate::cube::Turn;
 use crate::io::Problem;
 use crate::io::encoding::Encoding;
@@ -24,15 +24,15 @@ impl From<ImageError> for Problem {
     }
 }
 
-pub(super) fn read(file: BufReader<File>, format: FileFormat) -> Result<Decoded, Problem> {
+pub(super) fn read(file: BufReader<File>, format: FileKind) -> Result<Decoded, Problem> {
     match format {
-        FileFormat::Bmp => {
+        FileKind::Bmp => {
             // Run-length coding may end early and leave the rest blank, so a false size would pass.
             let file_bytes = file.get_ref().metadata().map_err(Problem::Io)?.len();
             decode(bmp::BmpDecoder::new(file)?, |picture| check_length(picture, file_bytes, 128))
         }
-        FileFormat::WebP => decode(webp::WebPDecoder::new(file)?, |_| Ok(())),
-        FileFormat::Tiff => decode(tiff::TiffDecoder::new(file)?, |_| Ok(())),
+        FileKind::WebP => decode(webp::WebPDecoder::new(file)?, |_| Ok(())),
+        FileKind::Tiff => decode(tiff::TiffDecoder::new(file)?, |_| Ok(())),
         _ => decode(tga::TgaDecoder::new(file)?, |_| Ok(())),
     }
 }

@@ -3,7 +3,7 @@
 use block_compression::{BC6HSettings, BC7Settings, CompressionVariant, encode};
 use rayon::prelude::*;
 
-use super::Pixels;
+use super::TexelCoding;
 use super::packing::Packing;
 use crate::color::Transfer;
 use crate::io::Problem;
@@ -105,13 +105,13 @@ pub(super) fn assumed_encoding(packing: Packing) -> Encoding {
 }
 
 /// Packs one picture, whose format already suits `pixels`, as a GPU reads it.
-pub(super) fn pack(picture: &Picture, pixels: Pixels) -> Vec<u8> {
+pub(super) fn pack(picture: &Picture, pixels: TexelCoding) -> Vec<u8> {
     match pixels {
-        Pixels::Eight => picture.converted(Format::Rgba8).bytes().into(),
-        Pixels::Sixteen => picture.mapped(Format::Rgba16, as_linear_integers).bytes().into(),
-        Pixels::Float => picture.converted(Format::RgbaFloat).bytes().into(),
-        Pixels::Half | Pixels::Rgb9e5 => picture.bytes().into(),
-        Pixels::Bc6h => compress(picture, |texels, blocks, width| {
+        TexelCoding::Eight => picture.converted(Format::Rgba8).bytes().into(),
+        TexelCoding::Sixteen => picture.mapped(Format::Rgba16, as_linear_integers).bytes().into(),
+        TexelCoding::Float => picture.converted(Format::RgbaFloat).bytes().into(),
+        TexelCoding::Half | TexelCoding::Rgb9e5 => picture.bytes().into(),
+        TexelCoding::Bc6h => compress(picture, |texels, blocks, width| {
             let variant = CompressionVariant::BC6H(BC6HSettings::very_fast());
             encode::compress_rgba16(
                 variant,
@@ -122,7 +122,7 @@ pub(super) fn pack(picture: &Picture, pixels: Pixels) -> Vec<u8> {
                 width * 4,
             );
         }),
-        Pixels::Bc7 => {
+        TexelCoding::Bc7 => {
             let settings = if picture.has_transparency() {
                 BC7Settings::alpha_very_fast()
             } else {

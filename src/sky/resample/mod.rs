@@ -9,13 +9,14 @@
 mod patch;
 mod taps;
 
-use glam::{DMat3, DVec2, DVec3, Vec4};
+use glam::{DMat3, DVec2, DVec3, Mat3, Mat3A, Vec4};
 use patch::Patch;
 use rayon::prelude::*;
 use taps::{Block, Filter, Kernel};
 
 use super::{Grid, Projection, Sky, TexelAt};
-use crate::picture::{Format, Picture, Texel};
+use crate::picture::{Format, Picture, Texel, recolor};
+use crate::progress::{Cancelled, Counter, Progress, Stage};
 
 /// The most texels along a tile, and the most taps along a cell.
 const SPAN: usize = 32;
@@ -30,13 +31,23 @@ const HOT_TAP_SPACING: f64 = 0.125;
 /// Says whether any of a cone in a picture (its index, unit axis and half-angle) is needed. The rest stays black.
 pub(super) type Wanted<'a> = &'a (dyn Fn(usize, DVec3, f64) -> bool + Sync);
 
+/// What to make.
+#[derive(Clone, Copy)]
+pub(super) struct Target {
+    pub grid: Grid,
+    pub old_from_new: DMat3,
+    /// Multiplies each colour before it is stored.
+    pub color: Mat3,
+    pub format: Format,
+}
+
 pub(super) fn resample(
     sky: &Sky,
-    to: Grid,
-    old_from_new: DMat3,
-    format: Format,
+    target: Target,
     wanted: Wanted,
-) -> Vec<Picture> {
+    progress: &Progress,
+) -> Result<Vec<Picture>, Cancelled> {
+    let Target { grid: to, old_from_new, color, format } = target;
     let from = sky.grid();
     let hot = if sky.is_hdr() { sky.texels_with_more_light_than(HOT_SHARE) } else { Vec::new() };
     // When each new texel is an even block of old ones, a plain box cancels every pattern already.
@@ -48,6 +59,8 @@ pub(super) fn resample(
         from,
         to,
         old_from_new,
+        color: (color != Mat3::IDENTITY).then_some(color.into()),
+        rows_done: progress.counter(Stage::Resampling, to.pictures() * to.height),
         hot: hot.into_iter().map(|at| HotTexel::new(&from, at)).collect(),
         filter: if 2 * to.width <= sky.natural_width(to.projection) && !is_even_block {
             Filter::Soft
@@ -79,6 +92,8 @@ struct Job<'a> {
     from: Grid,
     to: Grid,
     old_from_new: DMat3,
+    color: Option<Mat3A>,
+    rows_done: Counter<'a>,
     hot: Vec<HotTexel>,
     filter: Filter,
 }
@@ -137,13 +152,18 @@ fn pair([x, y]: [usize; 2]) -> DVec2 {
 }
 
 impl Job<'_> {
-    fn picture(&self, picture: usize, format: Format, wanted: Wanted) -> Picture {
+    fn picture(
+        &self,
+        picture: usize,
+        format: Format,
+        wanted: Wanted,
+    ) -> Result<Picture, Cancelled> {
         let Grid { width, height, .. } = self.to;
         // Small tiles on small pictures, so that one density of taps suits a whole tile.
         let span = (height / 8).clamp(1, SPAN);
         let mut result = Picture::zeroed(width, height, format);
         let row_bytes = result.row_bytes();
-        result.bytes_mut().par_chunks_mut(span * row_bytes).enumerate().for_each(
+        result.bytes_mut().par_chunks_mut(span * row_bytes).enumerate().try_for_each(
             |(band, bytes)| {
                 let (sums, weights) = ([[Vec4::ZERO; SPAN]; SPAN], [[0.0; SPAN]; SPAN]);
                 let mut tile = Tile {
@@ -167,9 +187,10 @@ impl Job<'_> {
                         }
                     }
                 }
+                self.rows_done.advance(bytes.len() / row_bytes)
             },
-        );
-        result
+        )?;
+        Ok(result)
     }
 
     /// The unit source direction that a destination position shows.
@@ -221,11 +242,12 @@ impl Job<'_> {
                 }
             }
         }
-        if self.sky.format().has_alpha() {
-            tile.sums[..size[1]]
-                .as_flattened_mut()
-                .iter_mut()
-                .for_each(|sum| *sum = <[f32; 4]>::unweighted(*sum));
+        let colors = tile.sums[..size[1]].as_flattened_mut();
+        if self.sky.format().is_weighted() {
+            colors.iter_mut().for_each(|color| *color = <[u8; 4]>::unweighted(*color));
+        }
+        if let Some(matrix) = &self.color {
+            colors.iter_mut().for_each(|color| *color = recolor(matrix, *color));
         }
         true
     }

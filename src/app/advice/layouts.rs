@@ -1,0 +1,8 @@
+//! Advice on layouts and sets of faces.
+
+use std::error::Error;
+
+/// The way out of one error of a chain.
+pub fn advise(_: &(dyn Error + 'static)) -> Option<String> {
+    None
+}

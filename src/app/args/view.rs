@@ -1,0 +1,222 @@
+//! The options that set a [`View`].
+
+use super::{SkyArgs, choice, exposure, finite, heading, three_numbers, within};
+use welkin::camera::{DepthDirection, Heading, Lens, Pose, Rig, Tour, TourMotion};
+use welkin::color::{Tone, ToneCurve};
+use welkin::view::{HiddenFaces, LensKind, Mode, SceneKind, Shading, SkyStyle, Unfold, View};
+
+/// Objects are seen from a little above, so that their shadows show.
+const OBJECTS_PITCH_DEG: f32 = -7.0;
+
+#[derive(Clone, Debug, PartialEq, clap::Args)]
+#[command(next_help_heading = "View")]
+pub struct ViewArgs {
+    /// Which skybox draws it
+    #[arg(long, default_value_t, value_parser = choice::<Mode>())]
+    mode: Mode,
+    /// Degrees to the right [default: 0]
+    #[arg(long, value_name = "D", value_parser = finite, allow_hyphen_values = true)]
+    yaw: Option<f32>,
+    /// Degrees up [default: 0, or -7 with objects]
+    #[arg(long, value_name = "D", value_parser = finite, allow_hyphen_values = true)]
+    pitch: Option<f32>,
+    /// Degrees clockwise
+    #[arg(long, value_name = "D", default_value_t, value_parser = finite, allow_hyphen_values = true)]
+    roll: f32,
+    /// The vertical field of view [default: 60]
+    #[arg(long, value_name = "D", value_parser = field_of_view, allow_hyphen_values = true)]
+    fov: Option<f32>,
+    /// Stops of gain
+    #[arg(long, value_name = "EV", default_value_t, value_parser = exposure, allow_hyphen_values = true)]
+    exposure: f32,
+    /// What stands in front of the sky [default: objects, or none when a SKY is given]
+    #[arg(long, value_parser = choice::<SceneKind>())]
+    scene: Option<SceneKind>,
+    /// How an HDR sky is brought into range
+    #[arg(long, value_name = "CURVE", default_value_t, value_parser = choice::<ToneCurve>())]
+    tone_curve: ToneCurve,
+    /// Turn the sky and its light, so that this view of it is straight ahead
+    #[arg(long, value_name = "YAW,PITCH,ROLL", value_parser = heading, allow_hyphen_values = true)]
+    rotate: Option<Heading>,
+
+    /// The eye [default: the centre, or on the orbit round the objects]
+    #[arg(long, value_name = "X,Y,Z", value_parser = three_numbers, allow_hyphen_values = true, help_heading = "Camera")]
+    position: Option<[f32; 3]>,
+    /// The orbit's radius, which also sets the orthographic scale
+    #[arg(long, default_value_t = View::default().distance, value_parser = within(Rig::MIN_DISTANCE..=Rig::MAX_DISTANCE), help_heading = "Camera")]
+    distance: f32,
+    /// The projection
+    #[arg(long, default_value_t, help_heading = "Camera", value_parser = choice::<LensKind>())]
+    lens: LensKind,
+    /// The depth buffer's direction
+    #[arg(long, default_value_t, help_heading = "Camera", value_parser = choice::<DepthDirection>())]
+    depth: DepthDirection,
+    /// Draw the sky on a finite box, with parallax
+    #[arg(long = "box", value_name = "HALF_SIZE", value_parser = within(0.1..=1e6), help_heading = "Camera")]
+    box_half_size: Option<f32>,
+    /// Circle inside a finite box
+    #[arg(long, value_name = "MOTION", conflicts_with_all = ["yaw", "pitch", "roll", "position"], help_heading = "Camera", value_parser = choice::<TourMotion>())]
+    tour: Option<TourMotion>,
+    /// The tour's degrees a second
+    #[arg(long, value_name = "D", default_value_t = Tour::SPEED_DEG_PER_S, value_parser = within(-720.0..=720.0), allow_hyphen_values = true, requires = "tour", help_heading = "Camera")]
+    tour_speed: f32,
+    /// Start this far into the tour
+    #[arg(long, value_name = "SECONDS", default_value_t, value_parser = within(0.0..=1e6), requires = "tour", help_heading = "Camera")]
+    time: f32,
+
+    /// What the sky is painted with
+    #[arg(long, default_value_t, help_heading = "Inspecting", value_parser = choice::<Shading>())]
+    shading: Shading,
+    /// See the box from outside, with its far faces removed this way
+    #[arg(long, value_name = "HOW", help_heading = "Inspecting", value_parser = choice::<HiddenFaces>())]
+    outside: Option<HiddenFaces>,
+    /// Lay the sky flat
+    #[arg(long, value_name = "SHAPE", help_heading = "Inspecting", value_parser = choice::<Unfold>())]
+    unfold: Option<Unfold>,
+    /// Show texels as squares
+    #[arg(long, help_heading = "Inspecting")]
+    unfiltered: bool,
+    /// Show one mip level
+    #[arg(long, value_name = "N", value_parser = within(0.0..=31.0), help_heading = "Inspecting")]
+    level: Option<f32>,
+    /// Show the sky as a surface of this roughness reflects it
+    #[arg(long, value_name = "R", value_parser = within(0.0..=1.0), conflicts_with = "level", help_heading = "Inspecting")]
+    roughness: Option<f32>,
+    /// Highlight an object, counted from 0
+    #[arg(long, value_name = "N", help_heading = "Inspecting")]
+    select: Option<usize>,
+}
+
+fn field_of_view(text: &str) -> Result<f32, String> {
+    let degrees = finite(text)?;
+    Lens::perspective(degrees, 1.0, 1.0, 2.0).map(|_| degrees).map_err(|error| error.to_string())
+}
+
+impl ViewArgs {
+    /// The tour that was asked for, at its starting time.
+    pub fn tour(&self) -> Option<Tour> {
+        let mut tour = Tour::new(self.tour?, self.tour_speed);
+        tour.advance(self.time);
+        Some(tour)
+    }
+
+    pub fn view(&self, sky: &SkyArgs) -> View {
+        self.view_after(sky, 0.0)
+    }
+
+    /// The view after so many degrees of a full turn, or of the tour's lap.
+    pub fn view_after(&self, sky: &SkyArgs, turn_deg: f32) -> View {
+        let shows_off = sky.paths.is_empty() && self.tour.is_none();
+        let scene =
+            self.scene.unwrap_or(if shows_off { SceneKind::Objects } else { SceneKind::None });
+        let pitch =
+            self.pitch.unwrap_or(if scene == SceneKind::Objects { OBJECTS_PITCH_DEG } else { 0.0 });
+        let mut view = View {
+            pose: Pose {
+                heading: Heading::new(self.yaw.unwrap_or(0.0) + turn_deg, pitch, self.roll),
+                ..Pose::default()
+            },
+            distance: self.distance,
+            fov_deg: self
+                .fov
+                .or(self.tour.map(|_| Tour::FOV_DEG))
+                .unwrap_or(View::default().fov_deg),
+            lens: self.lens,
+            depth: self.depth,
+            sky: SkyStyle {
+                mode: self.mode,
+                tone: Tone { exposure_ev: self.exposure, curve: self.tone_curve },
+                rotate: self.rotate.unwrap_or_default(),
+                box_half_size: self.box_half_size.or(self.tour.map(|_| Tour::BOX_HALF_SIZE)),
+                outside: self.outside,
+                shading: self.shading,
+                unfiltered: self.unfiltered,
+                level: self.level,
+                unfold: self.unfold,
+            },
+            roughness: self.roughness,
+            scene,
+            selected: self.select,
+        };
+        view.pose.position = self.position.map_or(view.home_position(), Into::into);
+        if let Some(mut tour) = self.tour() {
+            // At a degree a second, time is the angle.
+            tour.speed_deg_per_s = 1f32.copysign(self.tour_speed);
+            tour.advance(turn_deg);
+            view.pose = tour.pose();
+        }
+        view
+    }
+}
+
+#[cfg(feature = "viewer")]
+impl ViewArgs {
+    /// Whether the user chose where to look.
+    pub fn is_aimed(&self) -> bool {
+        self.yaw.is_some() || self.pitch.is_some() || self.tour.is_some()
+    }
+
+    /// The options that give `view`. Floats print with enough digits to read back exactly.
+    pub fn to_shell(view: &View) -> String {
+        fn unless<T: PartialEq>(usual: T, value: T) -> Option<T> {
+            (value != usual).then_some(value)
+        }
+        fn option(name: &str, value: Option<impl std::fmt::Display>) -> Option<String> {
+            value.map(|value| format!("--{name} {value}"))
+        }
+        let View {
+            pose: Pose { position, heading },
+            distance,
+            fov_deg,
+            lens,
+            depth,
+            sky,
+            roughness,
+            scene,
+            selected,
+        } = *view;
+        let SkyStyle {
+            mode,
+            tone,
+            rotate,
+            box_half_size,
+            outside,
+            shading,
+            unfiltered,
+            level,
+            unfold,
+        } = sky;
+        let (usual, triple) = (View::default(), |[a, b, c]: [f32; 3]| format!("{a},{b},{c}"));
+        let options = [
+            option("mode", Some(mode)),
+            option("scene", Some(scene)),
+            option("yaw", Some(heading.yaw_deg)),
+            option("pitch", Some(heading.pitch_deg)),
+            option("roll", unless(0.0, heading.roll_deg)),
+            option("fov", Some(fov_deg)),
+            option(
+                "position",
+                unless(view.home_position(), position).map(|position| triple(position.into())),
+            ),
+            option("distance", unless(usual.distance, distance)),
+            option("lens", unless(usual.lens, lens)),
+            option("depth", unless(usual.depth, depth)),
+            option("exposure", unless(0.0, tone.exposure_ev)),
+            option("tone-curve", unless(usual.sky.tone.curve, tone.curve)),
+            option(
+                "rotate",
+                unless(Heading::default(), rotate)
+                    .map(|turn| triple([turn.yaw_deg, turn.pitch_deg, turn.roll_deg])),
+            ),
+            option("box", box_half_size),
+            option("outside", outside),
+            option("shading", unless(usual.sky.shading, shading)),
+            option("unfold", unfold),
+            option("level", level.filter(|_| roughness.is_none())),
+            option("roughness", roughness),
+            option("select", selected),
+            unfiltered.then(|| "--unfiltered".into()),
+        ];
+        options.into_iter().flatten().collect::<Vec<_>>().join(" ")
+    }
+}

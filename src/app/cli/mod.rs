@@ -1,0 +1,122 @@
+//! The `welkin` command: one file for each subcommand.
+
+mod bake;
+mod check;
+mod convert;
+mod findings;
+mod info;
+mod render;
+mod terminal;
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{CommandFactory, Parser};
+
+use crate::args::{SkyArgs, ViewArgs};
+use welkin::io::{LoadError, Problem, SaveError};
+
+const EXAMPLES: &str = "\
+Examples:
+  welkin                                      fly round the built-in sky; H lists the keys
+  welkin skybox/                              open a folder of six faces
+  welkin render sky.hdr -o view.png --yaw 90  draw one view, with no window
+  welkin convert pano.jpg -o sky_{face}.png   cut a panorama into six faces
+  welkin bake sky.hdr -o light/               make image-based lighting
+  welkin check skybox/                        exit 3 if the faces do not join
+
+Exit status: 0 done, 1 failed, 2 wrong usage, 3 `check` found faults.";
+
+/// View, repair, convert and bake skies. With no command, it opens a window
+#[derive(Parser)]
+#[command(name = "welkin", version, args_conflicts_with_subcommands = true, after_help = EXAMPLES, max_term_width = 100)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    sky: SkyArgs,
+    #[command(flatten)]
+    view: ViewArgs,
+}
+
+#[derive(clap::Subcommand)]
+enum Command {
+    Render(render::Render),
+    Info(info::Info),
+    Convert(convert::Convert),
+    Bake(bake::Bake),
+    Check(check::Check),
+    /// Print a script that completes welkin's commands in a shell
+    #[command(after_help = "Example:\n  welkin completions zsh > ~/.zfunc/_welkin")]
+    Completions {
+        shell: clap_complete::Shell,
+    },
+}
+
+/// A request that is wrong whatever the files hold.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+struct Usage(&'static str);
+
+/// Runs the command line of this process.
+pub fn main() -> ExitCode {
+    env_logger::init();
+    terminal::hide_caught_panics();
+    run(Arguments::parse()).unwrap_or_else(|error| {
+        // A reader that has seen enough, such as `head`, is no failure.
+        if error
+            .downcast_ref::<std::io::Error>()
+            .is_some_and(|error| error.kind() == std::io::ErrorKind::BrokenPipe)
+        {
+            return ExitCode::SUCCESS;
+        }
+        terminal::say("error", &crate::advice::explain(error.as_ref()));
+        ExitCode::from(if is_usage(&error) { 2 } else { 1 })
+    })
+}
+
+fn run(arguments: Arguments) -> Result<ExitCode> {
+    match arguments.command {
+        None => open_window(arguments.sky, &arguments.view)?,
+        Some(Command::Render(command)) => command.run()?,
+        Some(Command::Info(command)) => command.run()?,
+        Some(Command::Convert(command)) => command.run()?,
+        Some(Command::Bake(command)) => command.run()?,
+        Some(Command::Check(command)) => return command.run(),
+        Some(Command::Completions { shell }) => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Arguments::command(), "welkin", &mut script);
+            terminal::print(String::from_utf8(script)?.trim_end())?;
+        }
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+#[cfg(feature = "viewer")]
+fn open_window(sky: SkyArgs, view: &ViewArgs) -> Result<()> {
+    // A mistyped command or path should not have to wait for a display to be told so.
+    if !sky.paths.is_empty() {
+        welkin::io::check_paths(&sky.paths)?;
+    }
+    crate::viewer::run(sky, view, |note| terminal::say("note", note))
+}
+
+#[cfg(not(feature = "viewer"))]
+fn open_window(_: SkyArgs, _: &ViewArgs) -> Result<()> {
+    Err(Usage(
+        "this build has no window, as its `viewer` feature is off; `welkin render` draws to a file",
+    )
+    .into())
+}
+
+fn is_usage(error: &anyhow::Error) -> bool {
+    let problem = error.downcast_ref::<LoadError>().map(|error| &error.problem);
+    error.is::<Usage>()
+        || error.downcast_ref::<SaveError>().is_some_and(SaveError::is_usage)
+        || matches!(problem, Some(Problem::PathCount(_) | Problem::Inapplicable { .. }))
+}
+
+/// Makes SKY compulsory, for the commands that have no use for a default one.
+fn needs_sky(argument: clap::Arg) -> clap::Arg {
+    argument.required_unless_present("builtin")
+}

@@ -1,0 +1,161 @@
+//! `welkin render`.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::sync::mpsc;
+
+use anyhow::Result;
+use glam::Vec2;
+
+use super::Usage;
+use super::terminal::Progress;
+use crate::args::{SkyArgs, ViewArgs};
+use welkin::bake::Bake;
+use welkin::io::{FileKind, Loaded, Outputs, WriteOptions, encode_picture};
+use welkin::{Gpu, Offscreen, Picture, Renderer, SkyLevels, SkyTexture};
+
+const EXAMPLES: &str = "\
+Examples:
+  welkin render sky.hdr -o view.png --yaw 90 --scene objects
+  welkin render sky.jpg -o turn/{frame}.jpg --frames 120
+  welkin render -o - --frames 300 | ffmpeg -f rawvideo -pix_fmt rgba -s 1920x1080 -i - turn.mp4";
+
+/// Draw a view to a file, with no display
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Render {
+    /// A .png, .jpg or .tga file, a linear .exr or .hdr file, or - for raw RGBA on standard output
+    #[arg(short, long, value_name = "OUT")]
+    output: PathBuf,
+    /// The picture's width and height
+    #[arg(long, value_name = "WxH", default_value = "1920x1080", value_parser = picture_size)]
+    size: [u32; 2],
+    /// Make one full turn in this many frames. {frame} in OUT becomes 0000, 0001 and so on
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    frames: Option<u32>,
+    /// JPEG quality
+    #[arg(long, value_name = "1-100", default_value_t = WriteOptions::default().quality, value_parser = clap::value_parser!(u8).range(1..=100))]
+    quality: u8,
+    #[command(flatten)]
+    sky: SkyArgs,
+    #[command(flatten)]
+    view: ViewArgs,
+}
+
+fn picture_size(text: &str) -> Result<[u32; 2], &'static str> {
+    let side = |text: &str| text.trim().parse().ok().filter(|&side| side > 0);
+    let sides =
+        text.split_once(['x', 'X']).and_then(|(width, height)| Some([side(width)?, side(height)?]));
+    sides.ok_or("expected a width and a height above zero, such as 1920x1080")
+}
+
+impl Render {
+    pub fn run(self) -> Result<()> {
+        let format = (self.output != Path::new("-"))
+            .then(|| FileKind::for_output(&self.output))
+            .transpose()?;
+        let frames = self.frames.unwrap_or(1);
+        if frames > 1 && format.is_some() && self.path_of(0) == self.path_of(1) {
+            return Err(Usage("--frames needs {frame} in the output's name, such as turn_{frame}.png, or -o - for raw RGBA").into());
+        }
+
+        let progress = Progress::new();
+        // The driver starts while the sky decodes.
+        let opening = std::thread::spawn(Gpu::headless);
+        let prepared = self.prepare_sky(&progress);
+        let gpu = opening.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+        let ((levels, inputs), gpu) = (prepared?, gpu?);
+        let outputs = Outputs::protecting(&inputs);
+        if format.is_some() {
+            (0..frames).try_for_each(|frame| outputs.check(&self.path_of(frame)))?;
+        }
+
+        let mut offscreen = match format {
+            Some(FileKind::Exr | FileKind::Radiance) => {
+                Offscreen::float(&gpu, self.size, f32::INFINITY)
+            }
+            _ => Offscreen::srgb(&gpu, self.size),
+        }?;
+        let view = self.view.view(&self.sky);
+        let texture = SkyTexture::new(&gpu.device, &gpu.queue, levels.clone());
+        let (bake, shrunk) = rayon::join(
+            || view.needs_lighting().then(|| Bake::of_levels(&levels)),
+            || texture.shrink_note(view.sky.mode),
+        );
+        progress.notes(shrunk);
+        let mut renderer = Renderer::new(texture);
+        bake.iter().for_each(|bake| renderer.set_lighting(bake));
+
+        progress.step("drawing");
+        self.frames.into_iter().for_each(|frames| progress.count_frames(frames));
+        let views = (0..frames)
+            .map(|frame| self.view.view_after(&self.sky, 360.0 * frame as f32 / frames as f32));
+        let (sender, receiver) = mpsc::sync_channel(2);
+        std::thread::scope(|scope| {
+            let writer = scope.spawn(|| self.write_frames(receiver, format, outputs, &progress));
+            // Sending fails only when the writer has stopped, and its error says why.
+            let _ = offscreen
+                .frames(&mut renderer, views)
+                .try_for_each(move |picture| sender.send(picture).map_err(drop));
+            writer.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        })
+    }
+
+    fn prepare_sky(&self, progress: &Progress) -> Result<(SkyLevels, Vec<PathBuf>)> {
+        let Loaded { sky, report } = progress.load(&self.sky)?;
+        progress.step("preparing");
+        let sight = self.view.view(&self.sky).sight(Vec2::from(self.size.map(|side| side as f32)));
+        let levels = match sight.filter(|_| self.frames.is_none()) {
+            Some(sight) => SkyLevels::of_part(&sky, sight),
+            None => SkyLevels::new(&sky),
+        };
+        Ok((levels, report.files))
+    }
+
+    fn path_of(&self, frame: u32) -> PathBuf {
+        let digits = (self.frames.unwrap_or(1) - 1).to_string().len().max(4);
+        match self.output.to_str() {
+            Some(template) => template.replace("{frame}", &format!("{frame:0digits$}")).into(),
+            None => self.output.clone(),
+        }
+    }
+
+    /// Raw frames go out in order. Files are encoded side by side.
+    fn write_frames(
+        &self,
+        pictures: mpsc::Receiver<Result<Picture, welkin::GpuError>>,
+        format: Option<FileKind>,
+        outputs: Outputs,
+        progress: &Progress,
+    ) -> Result<()> {
+        let Some(format) = format else {
+            let mut stdout = std::io::stdout().lock();
+            for picture in pictures {
+                stdout.write_all(picture?.bytes())?;
+                progress.frame_done();
+            }
+            return Ok(stdout.flush()?);
+        };
+        let pictures = std::sync::Mutex::new(Some(pictures.into_iter().zip(0..)));
+        let lock = || pictures.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
+        let write_all = || -> Result<()> {
+            for (picture, frame) in std::iter::from_fn(|| lock().as_mut()?.next()) {
+                let options = WriteOptions { quality: self.quality, ..Default::default() };
+                outputs
+                    .write(&[(self.path_of(frame), encode_picture(&picture?, format, options)?)])?;
+                progress.frame_done();
+            }
+            Ok(())
+        };
+        // These threads wait for the GPU, so they stay out of the pool that reads its frames back.
+        std::thread::scope(|scope| {
+            let count = rayon::current_num_threads().min(self.frames.unwrap_or(1) as usize);
+            let writers: Vec<_> = (0..count)
+                .map(|_| scope.spawn(|| write_all().inspect_err(|_| *lock() = None)))
+                .collect();
+            writers.into_iter().try_for_each(|writer| {
+                writer.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+            })
+        })
+    }
+}

@@ -1,0 +1,76 @@
+//! Results go to standard output; notes, progress and errors to standard error.
+
+use std::io::Write;
+use std::time::Duration;
+
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+
+use crate::args::SkyArgs;
+use welkin::io::{LoadError, Loaded};
+
+pub fn print(result: &str) -> std::io::Result<()> {
+    writeln!(std::io::stdout(), "{}", printable(result))
+}
+
+pub fn say(kind: &str, message: &str) {
+    // With standard error closed there is nowhere left to complain.
+    let _ = writeln!(std::io::stderr(), "{kind}: {}", printable(message));
+}
+
+/// File names may hold escape sequences, which must not reach a terminal.
+fn printable(text: &str) -> String {
+    text.replace(|c: char| c.is_control() && !matches!(c, '\n' | '\t'), "\u{fffd}")
+}
+
+/// A codec that panics on a damaged file becomes an error that names the file, and needs no report.
+pub fn hide_caught_panics() {
+    let report = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        if !welkin::io::is_decoding() {
+            report(panic);
+        }
+    }));
+}
+
+/// What a job is doing. It shows only on a terminal, and goes when it is dropped.
+pub struct Progress(ProgressBar);
+
+impl Progress {
+    pub fn new() -> Self {
+        let bar = ProgressBar::no_length().with_finish(ProgressFinish::AndClear);
+        bar.set_style(style("{spinner} {msg} {elapsed}"));
+        if !bar.is_hidden() {
+            bar.enable_steady_tick(Duration::from_millis(100));
+        }
+        Self(bar)
+    }
+
+    pub fn step(&self, doing: &'static str) {
+        self.0.set_message(doing);
+    }
+
+    pub fn count_frames(&self, frames: u32) {
+        self.0.set_length(frames.into());
+        self.0.set_style(style("{wide_bar} frame {pos} of {len}, {eta} left"));
+    }
+
+    pub fn frame_done(&self) {
+        self.0.inc(1);
+    }
+
+    pub fn notes(&self, notes: impl IntoIterator<Item = String>) {
+        notes.into_iter().for_each(|note| self.0.suspend(|| say("note", &note)));
+    }
+
+    /// Opens a sky, and passes on what the user should know of it.
+    pub fn load(&self, sky: &SkyArgs) -> Result<Loaded, LoadError> {
+        self.step("reading");
+        let loaded = sky.load()?;
+        self.notes(loaded.report.notes());
+        Ok(loaded)
+    }
+}
+
+fn style(template: &str) -> ProgressStyle {
+    ProgressStyle::with_template(template).expect("the templates are fixed")
+}

@@ -1,0 +1,179 @@
+//! What the window saves. Each output takes the first free name, so nothing is ever replaced.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+
+use super::loader::Opened;
+use crate::args::ViewArgs;
+use welkin::bake::Bake;
+use welkin::color::Tone;
+use welkin::io::{Conversion, FileKind, Loaded, Outputs, encode_picture};
+use welkin::sky::{Layout, Reorientation};
+use welkin::{Format, Picture, View};
+
+/// The panel's export settings.
+#[derive(Clone, Debug)]
+pub struct ExportForm {
+    pub folder: String,
+    pub extension: &'static str,
+    pub conversion: Conversion,
+    pub with_rotation: bool,
+    pub with_exposure: bool,
+    pub bake_size: usize,
+}
+
+/// Writes files, and says what it wrote.
+pub type Save = Box<dyn FnOnce() -> Result<String> + Send>;
+
+impl ExportForm {
+    pub const EXTENSIONS: [&str; 7] = ["ktx2", "dds", "png", "jpg", "tga", "exr", "hdr"];
+
+    pub fn new() -> Self {
+        // An app that the Finder starts finds itself in the root folder.
+        let folder = std::env::current_dir()
+            .ok()
+            .filter(|folder| folder.parent().is_some())
+            .or_else(std::env::home_dir);
+        Self {
+            folder: folder.unwrap_or_default().to_string_lossy().into(),
+            extension: Self::EXTENSIONS[0],
+            conversion: Conversion::default(),
+            with_rotation: true,
+            with_exposure: false,
+            bake_size: Bake::DEFAULT_SIZE,
+        }
+    }
+
+    pub fn format(&self) -> FileKind {
+        FileKind::from_extension(&Path::new("sky").with_extension(self.extension))
+            .unwrap_or(FileKind::Ktx2)
+    }
+
+    /// The folder as a shell would read it.
+    fn folder(&self) -> PathBuf {
+        let typed = Path::new(&self.folder);
+        let folder = typed
+            .strip_prefix("~")
+            .ok()
+            .zip(std::env::home_dir())
+            .map_or(typed.into(), |(rest, home)| home.join(rest));
+        std::path::absolute(&folder).unwrap_or(folder)
+    }
+
+    fn reorientation(&self, view: &View) -> Reorientation {
+        Reorientation {
+            rotate: if self.with_rotation { view.sky.rotate } else { Default::default() },
+            ..self.conversion.reorientation
+        }
+    }
+
+    /// The sky's name with `suffix`, then with 2, 3 and so on before `ending`.
+    fn names(
+        &self,
+        sky: &Loaded,
+        suffix: &'static str,
+        ending: String,
+    ) -> impl Iterator<Item = PathBuf> + Send + use<> {
+        let name = Path::new(&sky.report.name);
+        let name = if FileKind::from_extension(name).is_some() {
+            name.with_extension("")
+        } else {
+            name.into()
+        };
+        let (folder, stem) = (self.folder(), name.to_string_lossy().replace(['{', '}', '/'], "_"));
+        (1..).map(move |number| {
+            folder.join(format!(
+                "{stem}{suffix}{}{ending}",
+                if number == 1 { String::new() } else { format!("-{number}") }
+            ))
+        })
+    }
+
+    pub fn export(&self, sky: &Opened, view: &View) -> Save {
+        let (mut conversion, format) = (self.conversion, self.format());
+        conversion.tone = Tone {
+            exposure_ev: if self.with_exposure { view.sky.tone.exposure_ev } else { 0.0 },
+            ..view.sky.tone
+        };
+        conversion.reorientation = self.reorientation(view);
+        conversion.write.zstd &= format == FileKind::Ktx2;
+        let layout = conversion
+            .to
+            .or(conversion.engine.filter(|_| !format.is_texture()).map(|engine| engine.layout()));
+        let ending = format!(
+            "{}.{}",
+            if layout == Some(Layout::Faces) { "_{face}" } else { "" },
+            self.extension
+        );
+        let (mut names, Loaded { sky, report }) =
+            (self.names(&sky.loaded, "", ending), sky.loaded.clone());
+        Box::new(move || {
+            let is_usable = |path: &PathBuf| {
+                !conversion
+                    .plan(path)
+                    .is_ok_and(|plan| plan.paths().iter().any(|path| is_taken(path)))
+            };
+            let path = names.find(is_usable).unwrap_or_default();
+            let notes = conversion.plan(&path)?.run(
+                sky,
+                report.layout,
+                Outputs::protecting(&report.files),
+            )?;
+            Ok(std::iter::once(saved(&path)).chain(notes).collect::<Vec<_>>().join("\n"))
+        })
+    }
+
+    pub fn bake(&self, sky: &Opened, view: &View) -> Save {
+        let (mut names, size, Loaded { sky, report }) =
+            (self.names(&sky.loaded, "-light", String::new()), self.bake_size, sky.loaded.clone());
+        let turn = self.reorientation(view).old_from_new();
+        Box::new(move || {
+            let folder = names.find(|path| !is_taken(path)).unwrap_or_default();
+
+            let sky = sky.reprojected(
+                sky.projection(),
+                sky.natural_width(sky.projection()),
+                turn,
+                Format::RgbFloat,
+            )?;
+            Bake::new(&sky, size)?.save(sky, &folder, Outputs::protecting(&report.files))?;
+            Ok(saved(&folder))
+        })
+    }
+
+    pub fn screenshot(&self, sky: &Opened, picture: Picture) -> Save {
+        let mut names = self.names(&sky.loaded, "-view", ".png".into());
+        Box::new(move || {
+            let path = names.find(|path| !is_taken(path)).unwrap_or_default();
+            Outputs::protecting(&[]).write(&[(
+                path.clone(),
+                encode_picture(&picture, FileKind::Png, Default::default())?,
+            )])?;
+            Ok(saved(&path))
+        })
+    }
+}
+
+fn is_taken(path: &Path) -> bool {
+    path.symlink_metadata().is_ok()
+}
+
+fn saved(path: &Path) -> String {
+    format!("Saved {}", path.display())
+}
+
+/// The `welkin render` command that draws this view, from any folder.
+pub fn render_command(sky: &Opened, view: &View, [width, height]: [u32; 2]) -> String {
+    let mut source = sky.source.clone();
+    for path in &mut source.paths {
+        *path = std::path::absolute(&path).unwrap_or(path.clone());
+    }
+    let parts = [
+        "welkin render".into(),
+        source.to_shell(),
+        format!("-o view.png --size {width}x{height}"),
+        ViewArgs::to_shell(view),
+    ];
+    parts.into_iter().filter(|part: &String| !part.is_empty()).collect::<Vec<_>>().join(" ")
+}

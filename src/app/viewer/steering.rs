@@ -1,0 +1,158 @@
+//! How drags, scrolls and held keys move the camera.
+
+use std::collections::VecDeque;
+use std::time::{Duration, Instant};
+
+use glam::{DVec3, Vec2, Vec3};
+
+use super::controls::Motion;
+use welkin::camera::{Heading, Rig};
+use welkin::view::{LensKind, View};
+
+pub const FOV_RANGE_DEG: std::ops::RangeInclusive<f32> = 0.05..=140.0;
+const UNITS_PER_S: f32 = 3.0;
+const FAST: f32 = 4.0;
+/// The arrows turn this many fields of view a second.
+const VIEWS_PER_S: f32 = 1.2;
+/// Mouse look turns one field of view for this much motion.
+const MOUSE_PER_VIEW: f32 = 500.0;
+/// A throw's speed is that of the drag's last moments.
+const THROW_WINDOW: Duration = Duration::from_millis(80);
+/// A glide slows by a factor of e in this time.
+const GLIDE_S: f32 = 0.18;
+
+#[derive(Debug)]
+struct Drag {
+    /// The world direction that stays under the pointer. Without one, the subject follows the hand.
+    grabbed: Option<Vec3>,
+    at: Vec2,
+    /// Recent turns, and when each was made.
+    trail: VecDeque<(Instant, Vec2)>,
+}
+
+#[derive(Debug, Default)]
+pub struct Steering {
+    /// The rig that moves the camera now.
+    pub rig: Rig,
+    drag: Option<Drag>,
+    glide_deg_per_s: Vec2,
+}
+
+impl Steering {
+    pub fn is_gliding(&self) -> bool {
+        self.glide_deg_per_s != Vec2::ZERO
+    }
+
+    pub fn stop(&mut self) {
+        (self.drag, self.glide_deg_per_s) = (None, Vec2::ZERO);
+    }
+
+    pub fn grab(&mut self, view: &View, at: Vec2, size_px: Vec2, is_on_object: bool) {
+        let holds_object = is_on_object && self.rig == Rig::Orbit;
+        let grabbed = sky_direction(view, at, size_px).filter(|_| !holds_object);
+        self.stop();
+        self.drag = Some(Drag { grabbed, at, trail: VecDeque::new() });
+    }
+
+    pub fn drag_to(&mut self, view: &mut View, at: Vec2, size_px: Vec2, now: Instant) {
+        let Some(drag) = &mut self.drag else { return };
+        let by_hand = (at - drag.at) * Vec2::new(180.0, -180.0) / size_px.y;
+        let turn = drag
+            .grabbed
+            .and_then(|grabbed| turn_to_show(view, grabbed, at, size_px))
+            .unwrap_or(by_hand);
+        drag.at = at;
+        drag.trail.retain(|(when, _)| now - *when < THROW_WINDOW);
+        drag.trail.push_back((now, turn));
+        self.turn(view, turn);
+    }
+
+    pub fn release(&mut self, view: &View, now: Instant) {
+        let Some(mut drag) = self.drag.take() else { return };
+        drag.trail.retain(|(when, _)| now - *when < THROW_WINDOW);
+        // The first turn was made before its time stamp, and one jump alone is no throw.
+        let turned: Vec2 = drag.trail.iter().skip(1).map(|step| step.1).sum();
+        self.glide_deg_per_s =
+            (turned / THROW_WINDOW.as_secs_f32()).clamp_length_max(4.0 * view.fov_deg);
+    }
+
+    pub fn look(&self, view: &mut View, mouse: Vec2) {
+        self.turn(view, mouse * Vec2::new(1.0, -1.0) * view.fov_deg / MOUSE_PER_VIEW);
+    }
+
+    /// An orbit moves in and out. Otherwise the lens changes, and keeps the sky at `toward` there.
+    pub fn zoom(&self, view: &mut View, factor: f32, toward: Option<Vec2>, size_px: Vec2) {
+        if self.rig == Rig::Orbit {
+            return Rig::dolly(&mut view.pose, &mut view.distance, factor);
+        }
+        let anchor = toward.and_then(|at| Some((at, sky_direction(view, at, size_px)?)));
+        let fov_deg = 2.0 * ((view.fov_deg / 2.0).to_radians().tan() * factor).atan().to_degrees();
+        view.fov_deg = fov_deg
+            .clamp(FOV_RANGE_DEG.start().min(view.fov_deg), FOV_RANGE_DEG.end().max(view.fov_deg));
+        if let Some(turn) =
+            anchor.and_then(|(at, direction)| turn_to_show(view, direction, at, size_px))
+        {
+            self.turn(view, turn);
+        }
+    }
+
+    /// Lets time pass with these keys held.
+    pub fn advance(&mut self, view: &mut View, motion: Motion, seconds: f32) {
+        let pace = if motion.is_fast { FAST } else { 1.0 };
+        // The integral of the decay, so that a glide goes as far at any frame rate.
+        let decay = (-seconds / GLIDE_S).exp();
+        let glided = self.glide_deg_per_s * GLIDE_S * (1.0 - decay);
+        self.glide_deg_per_s *=
+            decay * f32::from(self.glide_deg_per_s.length() > 0.02 * view.fov_deg);
+        self.turn(
+            view,
+            glided + motion.turn * (VIEWS_PER_S * view.fov_deg * pace.sqrt() * seconds),
+        );
+
+        let walls = view.sky.box_half_size.map(|half_size| half_size * 0.97);
+        let in_box = |view: &View| view.sky.cube_from_world() * view.pose.position.as_dvec3();
+        let walls =
+            walls.map(f64::from).filter(|&walls| in_box(view).abs().max_element() <= walls * 1.001);
+        self.rig.travel(&mut view.pose, motion.travel * (UNITS_PER_S * pace * seconds));
+        if let Some(walls) = walls.filter(|&walls| in_box(view).abs().max_element() > walls) {
+            let inside = in_box(view).clamp(DVec3::splat(-walls), DVec3::splat(walls));
+            view.pose.position = (view.sky.cube_from_world().transpose() * inside).as_vec3();
+        }
+    }
+
+    fn turn(&self, view: &mut View, degrees: Vec2) {
+        if degrees != Vec2::ZERO {
+            self.rig.turn(&mut view.pose, view.distance, degrees.x, degrees.y);
+        }
+    }
+}
+
+/// The world direction at a screen position, where turning the camera moves the sky across it.
+fn sky_direction(view: &View, at: Vec2, size_px: Vec2) -> Option<Vec3> {
+    let is_flat = view.lens == LensKind::Orthographic && view.sky.box_half_size.is_some();
+    (view.sky.outside.is_none() && !is_flat)
+        .then_some(view.sky_camera(size_px).ok()?.ray(at).direction)
+}
+
+/// The change of yaw and pitch that brings a world direction to a screen position, or as near as
+/// a level horizon allows.
+fn turn_to_show(view: &View, direction: Vec3, at: Vec2, size_px: Vec2) -> Option<Vec2> {
+    let heading = view.pose.heading;
+    let mut unturned = *view;
+    unturned.pose.heading = Heading::new(0.0, 0.0, heading.roll_deg);
+    let (ray, direction) =
+        (sky_direction(&unturned, at, size_px)?.as_dvec3(), direction.as_dvec3());
+    // Yaw leaves height alone, and a pitch p gives the ray a height of r sin(p + φ).
+    let (r, phi) = (ray.y.hypot(ray.z), ray.y.atan2(-ray.z));
+    let rise = direction.y.atan2((r * r - direction.y * direction.y).max(0.0).sqrt());
+    let wrapped = |degrees: f64| (degrees + 180.0).rem_euclid(360.0) - 180.0;
+    let changes = [rise, std::f64::consts::PI - rise]
+        .map(|angle| wrapped((angle - phi).to_degrees() - f64::from(heading.pitch_deg)));
+    let pitch_change = if changes[0].abs() <= changes[1].abs() { changes[0] } else { changes[1] };
+
+    let pitch_deg = (heading.pitch_deg + pitch_change as f32).clamp(-90.0, 90.0);
+    let bearing = |way: DVec3| way.x.atan2(-way.z).to_degrees();
+    let yaw_deg =
+        bearing(direction) - bearing(Heading::new(0.0, pitch_deg, 0.0).precise_rotation() * ray);
+    Some(Vec2::new(wrapped(yaw_deg - f64::from(heading.yaw_deg)) as f32, pitch_change as f32))
+}

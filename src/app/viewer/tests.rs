@@ -1,0 +1,312 @@
+//! Event sequences, replayed with no window.
+
+use std::time::{Duration, Instant};
+
+use glam::{Vec2, Vec3};
+use winit::event::{DeviceId, MouseScrollDelta, TouchPhase, WindowEvent};
+use winit::keyboard::KeyCode;
+use winit::window::CursorGrabMode;
+
+use super::bindings::{self, Effect, Errand};
+use super::input::Input;
+use super::state::{Picked, State};
+use welkin::camera::{Heading, Rig};
+use welkin::view::SceneKind;
+use welkin::{Mode, View};
+
+struct Replay {
+    state: State,
+    now: Instant,
+}
+
+impl Replay {
+    fn new(scene: SceneKind) -> Self {
+        let (mut view, now) = (View { scene, ..View::default() }, Instant::now());
+        view.pose.position = view.home_position();
+        let mut state = State::new(view, None, now);
+        state.size_px = Vec2::new(1600.0, 1200.0);
+        Self { state, now }
+    }
+
+    fn send(&mut self, inputs: &[Input]) -> &mut Self {
+        inputs.iter().for_each(|&input| self.state.handle(input, self.now));
+        self
+    }
+
+    fn wait(&mut self, seconds: f32, frames: u32) -> &mut Self {
+        for _ in 0..frames {
+            self.now += Duration::from_secs_f32(seconds) / frames;
+            self.state.advance(self.now);
+        }
+        self
+    }
+
+    fn sky_at(&self, at: Vec2) -> Vec3 {
+        self.state.view.sky_at(at, self.state.size_px).unwrap().as_vec3()
+    }
+
+    fn position(&self) -> Vec3 {
+        self.state.view.pose.position
+    }
+}
+
+fn down(place: KeyCode, letter: char) -> Input {
+    Input::KeyDown { place, letter: Some(letter), is_fresh: true }
+}
+
+fn typed(letter: char) -> Input {
+    down(KeyCode::F24, letter)
+}
+
+fn sky() -> Replay {
+    Replay::new(SceneKind::None)
+}
+
+const W: Input = Input::KeyDown { place: KeyCode::KeyW, letter: Some('w'), is_fresh: true };
+const PRESS: Input = Input::Button { is_down: true };
+const RELEASE: Input = Input::Button { is_down: false };
+
+#[test]
+fn losing_focus_or_holding_cmd_lets_go_of_the_keys() {
+    for interruption in [Input::FocusLost, Input::Modifiers { shift: false, shortcut: true }] {
+        let mut replay = sky();
+        replay.send(&[W, interruption]).wait(0.1, 1);
+        assert!(replay.position() == Vec3::ZERO && !replay.state.is_moving());
+    }
+}
+
+#[test]
+fn only_a_fresh_press_does_anything() {
+    let stale = |place, letter| Input::KeyDown { place, letter: Some(letter), is_fresh: false };
+    let mut replay = sky();
+    replay.send(&[stale(KeyCode::KeyM, 'm'), stale(KeyCode::KeyW, 'w')]).wait(0.1, 1);
+    assert_eq!(replay.state.view, View::default());
+    assert_eq!(replay.send(&[down(KeyCode::KeyM, 'm')]).state.view.sky.mode, Mode::Strip);
+    assert!(replay.state.label.is_some() && replay.wait(3.0, 1).state.label.is_none());
+}
+
+#[test]
+fn a_second_of_movement_is_the_same_at_any_frame_rate_and_on_a_diagonal() {
+    for (keys, frames) in
+        [(&[W][..], 30), (&[W], 60), (&[W], 240), (&[W, down(KeyCode::KeyD, 'd')], 60)]
+    {
+        assert!((sky().send(keys).wait(1.0, frames).position().length() - 3.0).abs() < 1e-3);
+    }
+}
+
+#[test]
+fn a_stall_is_one_bounded_step_and_idle_time_is_none() {
+    assert!((0.1..1.0).contains(&sky().send(&[W]).wait(5.0, 1).position().length()));
+    let mut replay = sky();
+    replay.now += Duration::from_secs(5);
+    assert!((replay.send(&[W]).wait(0.01, 1).position().length() - 0.03).abs() < 1e-4);
+}
+
+#[test]
+fn azerty_moves_by_place_and_switches_by_letter() {
+    let mut replay = sky();
+    replay.send(&[down(KeyCode::KeyW, 'z'), down(KeyCode::Semicolon, 'm')]).wait(0.1, 1);
+    assert!(replay.position().z < 0.0 && replay.state.view.sky.mode == Mode::Strip);
+}
+
+#[test]
+fn a_trackpad_zooms_like_a_wheel_and_a_nan_pinch_does_nothing() {
+    let fov_after = |inputs: &[Input]| sky().send(inputs).state.view.fov_deg;
+    let scroll = |pixels: f64, scale_factor| {
+        let event = WindowEvent::MouseWheel {
+            device_id: DeviceId::dummy(),
+            delta: MouseScrollDelta::PixelDelta((0.0, pixels).into()),
+            phase: TouchPhase::Moved,
+        };
+        Input::from_event(&event, scale_factor).unwrap()
+    };
+    for scale_factor in [1.0, 2.0] {
+        let at_once = fov_after(&[scroll(60.0, scale_factor)]);
+        assert!((fov_after(&[scroll(1.0, scale_factor); 60]) - at_once).abs() < 0.01);
+        assert!(
+            (fov_after(&[Input::ScrollNotches(3.0)])..=fov_after(&[Input::ScrollNotches(1.0)]))
+                .contains(&at_once)
+        );
+    }
+    assert!(fov_after(&[Input::Pinch(f32::NAN)]) == 60.0 && fov_after(&[Input::Pinch(0.1)]) < 60.0);
+}
+
+#[test]
+fn the_middle_pixel_of_a_retina_window_picks_the_centre_ray() {
+    let pointer = Input::from_event(
+        &WindowEvent::CursorMoved { device_id: DeviceId::dummy(), position: (800.0, 600.0).into() },
+        2.0,
+    )
+    .unwrap();
+    assert_eq!(
+        sky().send(&[pointer, PRESS, RELEASE]).state.picked,
+        Some(Picked::Sky(glam::DVec3::Z))
+    );
+    let mut scene = Replay::new(SceneKind::Objects);
+    assert_eq!(scene.send(&[pointer, PRESS, RELEASE]).state.view.selected, Some(0));
+    assert_eq!(super::inspect::spaces(&scene.state).unwrap()[4].1[..11], *"800.0 600.0");
+}
+
+#[test]
+fn frames_are_skipped_at_an_empty_size_and_then_resume() {
+    let mut replay = Replay::new(SceneKind::Objects);
+    for (size, is_drawable) in [([0.0, 0.0], false), ([100.0, 0.0], false), ([640.0, 480.0], true)]
+    {
+        replay.state.size_px = size.into();
+        replay.send(&[
+            Input::PointerAt(Vec2::ONE),
+            PRESS,
+            Input::PointerAt(Vec2::splat(30.0)),
+            RELEASE,
+            Input::ScrollNotches(1.0),
+        ]);
+        assert!(replay.state.is_drawable() == is_drawable && replay.position().is_finite());
+    }
+}
+
+#[test]
+fn looking_works_whichever_grab_is_refused_and_only_mouse_look_grabs() {
+    for works in [CursorGrabMode::Locked, CursorGrabMode::Confined, CursorGrabMode::None] {
+        let mut held = CursorGrabMode::None;
+        super::app::set_grab(true, |mode| {
+            (mode == works).then(|| held = mode).ok_or(winit::error::ExternalError::Ignored)
+        });
+        assert_eq!(held, works);
+    }
+    let mut replay = Replay::new(SceneKind::Objects);
+    replay.send(&[Input::PointerAt(Vec2::ONE), PRESS, Input::MouseMotion(Vec2::X * 50.0), RELEASE]);
+    assert!(!replay.state.mouse_look && replay.state.view.pose.heading == Heading::default());
+    replay.send(&[typed('l'), Input::MouseMotion(Vec2::X * 50.0)]);
+    assert!(
+        replay.state.mouse_look
+            && replay.state.rig == Rig::FirstPerson
+            && replay.state.view.pose.heading.yaw_deg > 0.0
+    );
+    for release in [down(KeyCode::Escape, '\u{1b}'), typed('c'), Input::FocusLost] {
+        replay.state.mouse_look = true;
+        assert!(!replay.send(&[release]).state.mouse_look);
+    }
+}
+
+#[test]
+fn a_drag_and_a_zoom_keep_the_sky_under_the_pointer() {
+    let (from, to) = (Vec2::new(300.0, 400.0), Vec2::new(1100.0, 650.0));
+    for (fov_deg, heading) in [
+        (100.0, Heading::default()),
+        (60.0, Heading::new(170.0, 30.0, 20.0)),
+        (0.1, Heading::new(-100.0, -70.0, 0.0)),
+    ] {
+        let mut replay = sky();
+        (replay.state.view.fov_deg, replay.state.view.pose.heading) = (fov_deg, heading);
+        let grabbed = replay.sky_at(from);
+        let stray_px = |replay: &Replay| {
+            replay
+                .state
+                .view
+                .screen_of(grabbed.as_dvec3(), replay.state.size_px)
+                .unwrap()
+                .distance(to)
+        };
+        assert!(
+            stray_px(replay.send(&[Input::PointerAt(from), PRESS, Input::PointerAt(to), RELEASE]))
+                < 1.0
+        );
+        assert!(
+            stray_px(replay.send(&[Input::ScrollNotches(4.0)])) < 1.0
+                && replay.state.view.fov_deg < fov_deg
+        );
+    }
+}
+
+#[test]
+fn a_throw_glides_a_little_and_a_drag_that_has_stopped_does_not() {
+    for (pause, glides) in [(0.0, true), (0.2, false)] {
+        let mut replay = sky();
+        replay.send(&[Input::PointerAt(Vec2::splat(600.0)), PRESS]);
+        for step in 1..10 {
+            replay
+                .wait(0.016, 1)
+                .send(&[Input::PointerAt(Vec2::new(600.0 + 20.0 * step as f32, 600.0))]);
+        }
+        let released = replay.wait(pause, 1).send(&[RELEASE]).state.view.pose.heading.yaw_deg;
+        let glided = released - replay.wait(2.0, 120).state.view.pose.heading.yaw_deg;
+        assert!((1.0..30.0).contains(&glided) == glides && !replay.state.is_moving(), "{glided}");
+    }
+}
+
+#[test]
+fn switching_rigs_or_freezing_and_coming_back_never_jumps() {
+    let mut replay = Replay::new(SceneKind::Objects);
+    replay
+        .send(&[down(KeyCode::ArrowLeft, ' ')])
+        .wait(0.2, 2)
+        .send(&[Input::KeyUp(KeyCode::ArrowLeft)]);
+    let before = replay.state.view;
+    assert!(
+        (before.pose.position.length() - before.distance).abs() < 1e-4
+            && before.pose.heading.yaw_deg < 0.0
+    );
+    for letters in ["c", "c", "ff", "tt"] {
+        assert_eq!(
+            replay.send(&letters.chars().map(typed).collect::<Vec<_>>()).wait(0.1, 1).state.view,
+            before
+        );
+    }
+}
+
+#[test]
+fn a_reset_brings_back_what_an_interrupted_tour_set_aside() {
+    let mut replay = Replay::new(SceneKind::Objects);
+    let before = replay.state.view;
+    replay
+        .send(&[typed('t')])
+        .wait(0.2, 2)
+        .send(&[W])
+        .wait(0.2, 2)
+        .send(&[Input::KeyUp(KeyCode::KeyW)]);
+    assert!(replay.state.tour.is_none() && replay.state.view.sky.box_half_size.is_some());
+    assert_eq!(replay.send(&[typed('r')]).state.view, before);
+}
+
+#[test]
+fn a_partial_panorama_starts_on_its_content_and_the_next_sky_resets_as_usual() {
+    let mut replay = sky();
+    replay.state.aim_at(Some(welkin::io::Coverage {
+        width_deg: 90.0,
+        height_deg: 40.0,
+        yaw_deg: 90.0,
+        pitch_deg: 0.0,
+    }));
+    assert!(
+        replay.sky_at(replay.state.size_px / 2.0).abs_diff_eq(Vec3::X, 1e-5)
+            && replay.state.view.fov_deg == 40.0
+    );
+    replay.state.aim_at(None);
+    assert_eq!(replay.send(&[typed('r')]).state.view, View::default());
+}
+
+#[test]
+fn the_eye_stays_inside_a_finite_box() {
+    assert!((-6.0..-5.0).contains(&sky().send(&[typed('b'), W]).wait(10.0, 100).position().z));
+}
+
+#[test]
+fn a_shortcut_is_not_also_its_plain_key_and_no_key_is_bound_twice() {
+    let mut replay = sky();
+    replay
+        .send(&[Input::Modifiers { shift: false, shortcut: true }, down(KeyCode::KeyS, 's')])
+        .wait(0.1, 1);
+    assert!(replay.state.errands == [Errand::Screenshot] && replay.position() == Vec3::ZERO);
+    let keys: Vec<_> =
+        bindings::all().map(|(key, effect)| (key, matches!(effect, Effect::Shortcut(_)))).collect();
+    assert!(keys.iter().enumerate().all(|(index, key)| !keys[..index].contains(key)));
+}
+
+#[test]
+fn the_formats_that_metal_offers_give_srgb_or_edr() {
+    use wgpu::TextureFormat::{Bgra8Unorm, Bgra8UnormSrgb, Rgba16Float};
+    let chosen = [false, true].map(|has_edr| {
+        super::screen::choose_format(&[Bgra8Unorm, Bgra8UnormSrgb, Rgba16Float], has_edr)
+    });
+    assert_eq!(chosen, [Some(Bgra8UnormSrgb), Some(Rgba16Float)]);
+}
