@@ -24,7 +24,6 @@
 //! # A picture with no window
 //!
 //! ```
-//! use crate::builtin::Builtin;
 //! use welkin::{Cubemap, Format, Gpu, Offscreen, Renderer, SkyTexture, View};
 //!
 //! let gpu = Gpu::headless()?;
@@ -49,7 +48,9 @@ pub mod geometry;
 mod named;
 pub mod progress;
 
+pub mod adjust;
 pub mod bake;
+pub mod diff;
 pub mod picture;
 pub mod scene;
 pub mod sky;

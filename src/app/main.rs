@@ -4,6 +4,7 @@ mod advice;
 mod args;
 mod builtin;
 mod cli;
+mod jobs;
 #[cfg(feature = "viewer")]
 mod still_life;
 #[cfg(feature = "viewer")]

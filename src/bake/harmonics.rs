@@ -1,9 +1,13 @@
 //! Diffuse light in nine spherical harmonics (Ramamoorthi and Hanrahan, 2001).
 
+use std::sync::LazyLock;
+
 use glam::{DVec3, Vec3};
 
 use super::lights::Light;
-use crate::cube::CUBE_FROM_WORLD;
+use crate::color::luminance;
+use crate::cube::{CUBE_FROM_WORLD, even_directions};
+use crate::sky::{Cubemap, Sun, TexelAt};
 
 /// The band of each coefficient.
 const BANDS: [usize; 9] = [0, 1, 1, 1, 2, 2, 2, 2, 2];
@@ -18,6 +22,21 @@ pub struct Harmonics {
     /// The factor that the window put on each band.
     pub window: [f32; 3],
 }
+
+/// How far harmonics are from a diffuse map, in luminance.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct HarmonicsError {
+    /// The summed difference over all normals, as a share of the summed light.
+    pub mean: f32,
+    /// The largest difference at any normal, as a share of the light there.
+    pub worst: f32,
+}
+
+/// Functions as smooth as these are tested at this many normals, 4.5 degrees apart.
+const NORMALS: usize = 2048;
+/// A normal with less than this share of the mean light is as good as black, and its error is
+/// taken as a share of that much.
+const DARKEST_SHARE: f32 = 0.05;
 
 impl Harmonics {
     /// The real, orthonormal basis, with no Condon-Shortley sign, at a unit direction (x, y, z).
@@ -48,13 +67,63 @@ impl Harmonics {
         ]
     }
 
-    /// Irradiance over pi on a surface with this unit normal.
-    pub fn evaluate(&self, normal: Vec3) -> Vec3 {
+    /// Irradiance over pi on a surface with this unit world normal.
+    pub fn evaluate(&self, world_normal: Vec3) -> Vec3 {
         self.coefficients
             .iter()
-            .zip(Self::basis(normal.as_dvec3()))
+            .zip(Self::basis(world_normal.as_dvec3()))
             .map(|(color, basis)| *color * basis as f32)
             .sum()
+    }
+
+    /// The error against a diffuse map, with any `sun` added as a light.
+    pub(super) fn error(&self, sun: Option<Sun>, diffuse: &Cubemap) -> HarmonicsError {
+        let compare = |(normal, exact): (Vec3, Vec3)| {
+            let facing = |sun: Sun| {
+                sun.strength() * normal.dot(sun.direction).max(0.0) / std::f32::consts::PI
+            };
+            let found = luminance(self.evaluate(normal)) + sun.map_or(0.0, facing);
+            ((found - luminance(exact)).abs(), luminance(exact))
+        };
+        let (gaps, lights): (Vec<f32>, Vec<f32>) = by_normal(diffuse).map(compare).unzip();
+        let all_light = lights.iter().sum::<f32>().max(f32::MIN_POSITIVE);
+        let mean_light = all_light / lights.len() as f32;
+        let shares = gaps
+            .iter()
+            .zip(&lights)
+            .map(|(gap, light)| gap / light.max(DARKEST_SHARE * mean_light));
+        HarmonicsError {
+            mean: gaps.iter().sum::<f32>() / all_light,
+            worst: shares.fold(0.0, f32::max),
+        }
+    }
+
+    /// The harmonics that follow `diffuse` most closely, as a share of the light at each normal.
+    ///
+    /// A projection errs by as much toward a dark ground as toward the sky, and there the error is a
+    /// large share of the light. This is the least-squares fit of the shares, with the weights raised
+    /// a few times where the error is worst (Lawson's method). Where that would leave the light
+    /// negative, as under a second lamp, these harmonics stay as they are.
+    pub(super) fn fitted_to(self, diffuse: &Cubemap) -> Self {
+        const REWEIGHTINGS: usize = 6;
+        // Every seventh texel is plenty for nine unknowns.
+        let (normals, lights): (Vec<Vec3>, Vec<Vec3>) = by_normal(diffuse).step_by(7).unzip();
+        let bases: Vec<[f64; 9]> =
+            normals.iter().map(|normal| Self::basis(normal.as_dvec3())).collect();
+        let darkest = DARKEST_SHARE * luminance(lights.iter().sum()) / lights.len() as f32;
+        let scales: Vec<f64> =
+            lights.iter().map(|&light| f64::from(luminance(light).max(darkest))).collect();
+        let mut weights: Vec<f64> = scales.iter().map(|scale| scale.powi(-2)).collect();
+        let mut fitted = Self { window: [1.0; 3], ..self };
+        for _ in 0..REWEIGHTINGS {
+            fitted.coefficients = least_squares(&bases, &lights, &weights);
+            for (index, weight) in weights.iter_mut().enumerate() {
+                let gap = luminance(fitted.evaluate(normals[index]) - lights[index]);
+                // Errors under a percent are all alike, which keeps every normal in the fit.
+                *weight *= (f64::from(gap.abs()) / scales[index]).max(0.01).sqrt();
+            }
+        }
+        if fitted.is_positive() { fitted } else { self }
     }
 
     pub(super) fn project<'a>(lights: impl Iterator<Item = &'a Light>) -> Self {
@@ -86,13 +155,42 @@ impl Harmonics {
 
     /// Tests a Fibonacci lattice, with a margin for what the function can do between its points.
     fn is_positive(&self) -> bool {
-        const POINTS: usize = 2048;
+        static LATTICE: LazyLock<Vec<Vec3>> =
+            LazyLock::new(|| even_directions(NORMALS).map(|normal| normal.as_vec3()).collect());
         let margin = self.coefficients[0] * (0.282_095 * 0.01);
-        (0..POINTS).all(|index| {
-            let height = 1.0 - (2 * index + 1) as f32 / POINTS as f32;
-            let around =
-                glam::Vec2::from_angle(index as f32 * 2.399_963) * (1.0 - height * height).sqrt();
-            self.evaluate(around.extend(height)).cmpge(margin).all()
-        })
+        LATTICE.iter().all(|&normal| self.evaluate(normal).cmpge(margin).all())
     }
+}
+
+/// Each texel's world normal and light.
+fn by_normal(diffuse: &Cubemap) -> impl Iterator<Item = (Vec3, Vec3)> {
+    let size = diffuse.size();
+    (0..6 * size * size).map(move |index| {
+        let at =
+            TexelAt { picture: index / (size * size), x: index % size, y: index / size % size };
+        ((CUBE_FROM_WORLD * diffuse.grid().centre_of(at)).as_vec3(), diffuse.get(at).truncate())
+    })
+}
+
+/// Solves the normal equations by Gauss-Jordan elimination. They are positive definite, so need no pivoting.
+fn least_squares(bases: &[[f64; 9]], lights: &[Vec3], weights: &[f64]) -> [Vec3; 9] {
+    let (mut rows, mut sums) = ([[0.0; 9]; 9], [DVec3::ZERO; 9]);
+    for ((basis, light), weight) in bases.iter().zip(lights).zip(weights) {
+        for row in 0..9 {
+            sums[row] += light.as_dvec3() * basis[row] * weight;
+            for column in 0..9 {
+                rows[row][column] += basis[row] * basis[column] * weight;
+            }
+        }
+    }
+    for pivot in 0..9 {
+        let (pivot_row, pivot_sum) = (rows[pivot], sums[pivot]);
+        for row in (0..9).filter(|&row| row != pivot) {
+            let factor = rows[row][pivot] / pivot_row[pivot];
+            sums[row] -= pivot_sum * factor;
+            rows[row] =
+                std::array::from_fn(|column| rows[row][column] - factor * pivot_row[column]);
+        }
+    }
+    std::array::from_fn(|row| (sums[row] / rows[row][row]).as_vec3())
 }

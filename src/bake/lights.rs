@@ -1,14 +1,15 @@
 //! A sky as a quadtree of point lights, one tree for each cube face.
 
-use glam::{DVec2, Vec3A};
+use std::collections::BTreeMap;
+
+use glam::{DMat3, DVec2, DVec3, Mat3A, Vec3, Vec3A, Vec4};
 use rayon::prelude::*;
 
 use crate::color::luminance;
-use crate::picture::Picture;
-use crate::sky::{Grid, Projection, Sky};
+use crate::sky::{Grid, Projection, Sky, SunTexel};
 
 /// Radiance is capped here so that sums and products of it stay finite.
-const BRIGHTEST: f32 = 1e18;
+const BRIGHTEST: f32 = 1e24;
 
 /// Black patches count as this bright where a direction is averaged, so that they have one.
 const FAINTEST: f32 = 1e-24;
@@ -63,79 +64,116 @@ pub(super) struct Leaves {
     pub lights: Vec<Light>,
 }
 
-/// Gathers every texel of the sky into leaves no wider than `angle`.
-pub(super) fn gather(sky: &Sky, angle: f32) -> Leaves {
-    let size = ((2.0 / angle).ceil() as usize).next_power_of_two();
-    let (grid, leaf_grid) = (sky.grid(), Grid::new(Projection::Cube, size));
-    // The source is cut into pieces of about half a leaf: blocks of fine texels, or parts of coarse ones.
-    let texels_per_piece = sky.face_size() as f64 / size as f64 / 2.0;
-    let (block, parts) =
-        ((texels_per_piece as usize).max(1), (0.5 / texels_per_piece).ceil() as usize);
-
-    let mut sums = vec![Sum::default(); 6 * size * size];
-    for (index, picture) in sky.pictures().iter().enumerate() {
-        let tops: Vec<usize> = (0..grid.height).step_by(block).collect();
-        // Pieces are found in parallel but added in order, so every run gives the same bits.
-        for batch in tops.chunks(64) {
-            let pieces = batch.par_iter().map(|&top| {
-                let pieces = pieces_in_band(picture, &grid, index, top, block, parts).into_iter();
-                pieces
-                    .map(|piece| (leaf_grid.texel_toward(piece.direction.as_dvec3()), piece))
-                    .collect::<Vec<_>>()
-            });
-            for (at, piece) in pieces.collect::<Vec<_>>().iter().flatten() {
-                sums[(at.picture * size + at.y) * size + at.x].add(piece);
-            }
-        }
-    }
-    Leaves { size, lights: sums.par_iter().map(Sum::light).collect() }
+/// A sky as the bake sees it.
+pub(super) struct Source<'a> {
+    pub sky: &'a Sky,
+    /// The texels whose sunlight is kept apart.
+    pub sun: &'a [SunTexel],
+    pub new_from_old: DMat3,
+    pub color: Mat3A,
 }
 
-/// The pieces in the `block` rows from `top`.
-fn pieces_in_band(
-    picture: &Picture,
-    grid: &Grid,
-    index: usize,
-    top: usize,
-    block: usize,
-    parts: usize,
-) -> Vec<Light> {
-    // For each block: its colour, and its luminance times (x, y, 1), both summed over its texels.
-    let mut blocks = vec![(Vec3A::ZERO, Vec3A::ZERO); grid.width.div_ceil(block)];
-    let mut colors = vec![glam::Vec4::ZERO; grid.width];
-    let rows = block.min(grid.height - top);
-    for y in 0..rows {
-        picture.load_row(top + y, &mut colors);
-        for ((sum, moment), colors) in blocks.iter_mut().zip(colors.chunks(block)) {
-            let mut place = Vec3A::new(0.5, y as f32 + 0.5, 1.0);
-            for &color in colors {
-                let color = Vec3A::from_vec4(color).min(Vec3A::splat(BRIGHTEST));
-                *sum += color;
-                *moment += place * (luminance(color.into()) + FAINTEST);
-                place += Vec3A::X;
-            }
+impl Source<'_> {
+    fn light(&self, cube_direction: DVec3, flux: Vec3A, solid_angle: f32) -> Light {
+        let direction = (self.new_from_old * cube_direction).as_vec3a().normalize();
+        Light {
+            flux: (self.color * flux).clamp(Vec3A::ZERO, Vec3A::splat(BRIGHTEST)),
+            direction,
+            solid_angle,
         }
     }
 
-    let mut pieces = Vec::with_capacity(blocks.len() * parts * parts);
-    for (column, (sum, moment)) in blocks.into_iter().enumerate() {
-        let corner = DVec2::new((column * block) as f64, top as f64);
-        let texels = (block.min(grid.width - column * block) * rows) as f32;
-        let centre = (moment.truncate() / moment.z).as_dvec2();
-        for part in 0..parts * parts {
-            let position = corner
-                + (DVec2::new((part % parts) as f64, (part / parts) as f64) + centre)
-                    / parts as f64;
-            let solid_angle = grid.solid_angle(position) as f32 / (parts * parts) as f32;
-            let direction = grid.direction(index, position).normalize().as_vec3a();
-            pieces.push(Light {
-                flux: sum * solid_angle,
-                direction,
-                solid_angle: solid_angle * texels,
-            });
+    /// The sun, as lights with no area of their own: one for each leaf that it falls in.
+    pub fn sunlight(&self, leaf_size: usize) -> Vec<Light> {
+        let leaf_grid = Grid::new(Projection::Cube, leaf_size);
+        let mut sums = BTreeMap::<usize, Sum>::new();
+        for texel in self.sun.iter().filter(|texel| texel.sunlight != Vec3::ZERO) {
+            let flux = Vec3A::from(texel.sunlight) * texel.solid_angle as f32;
+            let light = self.light(texel.cube_direction, flux, 0.0);
+            sums.entry(leaf_index(&leaf_grid, &light)).or_default().add(&light);
+        }
+        sums.values().map(Sum::light).collect()
+    }
+
+    /// Gathers every texel, less the sun, into leaves no wider than `angle`.
+    pub fn gather(&self, angle: f32) -> Leaves {
+        let size = ((2.0 / angle).ceil() as usize).next_power_of_two();
+        let (grid, leaf_grid) = (self.sky.grid(), Grid::new(Projection::Cube, size));
+        // The source is cut into pieces of about half a leaf: blocks of fine texels, or parts of coarse ones.
+        let texels_per_piece = self.sky.face_size() as f64 / size as f64 / 2.0;
+        let (block, parts) =
+            ((texels_per_piece as usize).max(1), (0.5 / texels_per_piece).ceil() as usize);
+
+        let mut sums = vec![Sum::default(); 6 * size * size];
+        for picture in 0..grid.pictures() {
+            let tops: Vec<usize> = (0..grid.height).step_by(block).collect();
+            // Pieces are found in parallel but added in order, so every run gives the same bits.
+            for batch in tops.chunks(64) {
+                let pieces = batch.par_iter().map(|&top| {
+                    let pieces = self.pieces_in_band(picture, top, block, parts).into_iter();
+                    pieces.map(|piece| (leaf_index(&leaf_grid, &piece), piece)).collect::<Vec<_>>()
+                });
+                for (leaf, piece) in pieces.collect::<Vec<_>>().iter().flatten() {
+                    sums[*leaf].add(piece);
+                }
+            }
+        }
+        Leaves { size, lights: sums.par_iter().map(Sum::light).collect() }
+    }
+
+    fn load_row(&self, picture: usize, y: usize, colors: &mut [Vec4]) {
+        self.sky.pictures()[picture].load_row(y, colors);
+        let row_of = |texel: &SunTexel| (texel.at.picture, texel.at.y);
+        let from_here = &self.sun[self.sun.partition_point(|texel| row_of(texel) < (picture, y))..];
+        for texel in from_here.iter().take_while(|texel| row_of(texel) == (picture, y)) {
+            colors[texel.at.x] = texel.behind.extend(1.0);
         }
     }
-    pieces
+
+    /// The pieces in the `block` rows from `top`.
+    fn pieces_in_band(&self, picture: usize, top: usize, block: usize, parts: usize) -> Vec<Light> {
+        let grid = self.sky.grid();
+        // For each block: its colour, and its luminance times (x, y, 1), both summed over its texels.
+        let mut blocks = vec![(Vec3A::ZERO, Vec3A::ZERO); grid.width.div_ceil(block)];
+        let mut colors = vec![Vec4::ZERO; grid.width];
+        let rows = block.min(grid.height - top);
+        for y in 0..rows {
+            self.load_row(picture, top + y, &mut colors);
+            for ((sum, moment), colors) in blocks.iter_mut().zip(colors.chunks(block)) {
+                let mut place = Vec3A::new(0.5, y as f32 + 0.5, 1.0);
+                for &color in colors {
+                    let color = Vec3A::from_vec4(color).min(Vec3A::splat(BRIGHTEST));
+                    *sum += color;
+                    *moment += place * (luminance(color.into()) + FAINTEST);
+                    place += Vec3A::X;
+                }
+            }
+        }
+
+        let mut pieces = Vec::with_capacity(blocks.len() * parts * parts);
+        for (column, (sum, moment)) in blocks.into_iter().enumerate() {
+            let corner = DVec2::new((column * block) as f64, top as f64);
+            let texels = (block.min(grid.width - column * block) * rows) as f32;
+            let centre = (moment.truncate() / moment.z).as_dvec2();
+            for part in 0..parts * parts {
+                let position = corner
+                    + (DVec2::new((part % parts) as f64, (part / parts) as f64) + centre)
+                        / parts as f64;
+                let solid_angle = grid.solid_angle(position) as f32 / (parts * parts) as f32;
+                pieces.push(self.light(
+                    grid.direction(picture, position),
+                    sum * solid_angle,
+                    solid_angle * texels,
+                ));
+            }
+        }
+        pieces
+    }
+}
+
+fn leaf_index(leaves: &Grid, light: &Light) -> usize {
+    let at = leaves.texel_toward(light.direction.as_dvec3());
+    (at.picture * leaves.width + at.y) * leaves.width + at.x
 }
 
 /// The leaves, and every coarser level up to one light for each face.

@@ -20,18 +20,18 @@ mod filter;
 mod harmonics;
 mod lights;
 mod preview;
-mod sun;
 
 pub use brdf::brdf_table;
 use glam::Mat3;
-pub use harmonics::Harmonics;
-use lights::LightTree;
-pub use sun::Sun;
+pub use harmonics::{Harmonics, HarmonicsError};
+use lights::{LightTree, Source};
 
+use crate::adjust::Adjusted;
 use crate::color::Primaries;
 use crate::picture::{Format, SizeError};
 use crate::progress::{Cancelled, Progress, Stage};
-use crate::sky::{Cubemap, Sky, SkyLevels};
+pub use crate::sky::Sun;
+use crate::sky::{Cubemap, Projection, ReprojectError, Reprojection, Sky, SkyLevels, SunPatch};
 
 /// Why a bake cannot be made.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -45,6 +45,15 @@ pub enum BakeError {
     /// The caller stopped it.
     #[error(transparent)]
     Cancelled(#[from] Cancelled),
+}
+
+impl From<ReprojectError> for BakeError {
+    fn from(error: ReprojectError) -> Self {
+        match error {
+            ReprojectError::Size(error) => error.into(),
+            ReprojectError::Cancelled(error) => error.into(),
+        }
+    }
 }
 
 /// A sky filtered for shading.
@@ -73,8 +82,12 @@ pub struct Bake {
     pub without_sun: Maps,
     /// The sun, if the sky has one.
     pub sun: Option<Sun>,
-    /// The diffuse light again, in nine coefficients.
+    /// False if the sun was removed from the sky. `maps` then lack it too.
+    pub maps_include_sun: bool,
+    /// The diffuse light of `maps` again, in nine coefficients. They cannot follow a strong sun.
     pub harmonics: Harmonics,
+    /// The same less the sun. With the sun added as a light, they follow the diffuse map closely.
+    pub harmonics_without_sun: Harmonics,
 }
 
 impl Bake {
@@ -94,20 +107,37 @@ impl Bake {
 
     /// Like [`Bake::new`], but it can be followed and cancelled.
     pub fn with_progress(sky: &Sky, size: usize, progress: &Progress) -> Result<Self, BakeError> {
+        Self::of_adjusted(&sky.clone().into(), size, progress)
+    }
+
+    /// Bakes an adjusted sky, and makes the changes that remain as it goes.
+    pub fn of_adjusted(
+        adjusted: &Adjusted,
+        size: usize,
+        progress: &Progress,
+    ) -> Result<Self, BakeError> {
         if !(Self::SMALLEST_SIZE..=Self::LARGEST_SIZE).contains(&size) {
             return Err(BakeError::Size(size));
         }
         let rough_levels = (size / Self::SMALLEST_SIZE).ilog2();
         let alpha = |level: u32| (level as f32 / rough_levels.max(1) as f32).powi(2);
 
-        let sky = &sky.in_primaries(Primaries::SRGB);
-        let mut leaves = lights::gather(sky, filter::finest_leaf_angle(alpha(1)));
-        let (sun, sunlight) = sun::take_from(&mut leaves).unzip();
-        let sunlight = sunlight.unwrap_or_default();
-        let tree = LightTree::new(leaves);
-
         progress.report(Stage::Baking, 0.0)?;
-        let mirror = sky.to_cube(size, Format::RgbFloat)?;
+        let sky = &adjusted.sky;
+        // Once the sun is gone, the next brightest lamp is just part of the sky.
+        let patch = adjusted.removed_sun.is_none().then(|| SunPatch::find(sky)).flatten();
+        let source = Source {
+            sky,
+            sun: patch.as_ref().map_or(&[], |patch| &patch.texels),
+            new_from_old: adjusted.old_from_new().transpose(),
+            color: adjusted.color(Primaries::SRGB).into(),
+        };
+        let leaves = source.gather(filter::finest_leaf_angle(alpha(1)));
+        let sunlight = source.sunlight(leaves.size);
+        let tree = LightTree::new(leaves);
+        let sun = adjusted.removed_sun.or(patch.map(|patch| patch.sun));
+
+        let mirror = cube_of(adjusted, size, Format::RgbFloat, progress)?;
         let texels = (1..=rough_levels).map(|level| 6 * (size >> level).pow(2)).sum::<usize>();
         let done = progress.counter(Stage::Baking, texels + 6 * Self::DIFFUSE_SIZE.pow(2));
         let rough: Vec<_> = (1..=rough_levels)
@@ -118,15 +148,28 @@ impl Bake {
         // At an alpha of 1 the GGX distribution is constant, which leaves the cosine lobe.
         let (diffuse, diffuse_without_sun) =
             filter::convolve(&tree, &sunlight, 1.0, Self::DIFFUSE_SIZE, &done)?;
+        let harmonics_without_sun =
+            Harmonics::project(tree.leaves().iter()).fitted_to(&diffuse_without_sun);
         Ok(Self {
             maps: Maps { specular: Sky::of_halving_levels(specular), diffuse },
             without_sun: Maps {
                 specular: Sky::of_halving_levels(specular_without_sun),
                 diffuse: diffuse_without_sun,
             },
-            sun,
+            sun: sun.map(|sun| adjusted.adjusted_sun(sun)),
+            maps_include_sun: adjusted.removed_sun.is_none(),
+            harmonics_without_sun,
             harmonics: Harmonics::project(tree.leaves().iter().chain(&sunlight)),
         })
+    }
+
+    /// How far `harmonics`, and `harmonics_without_sun` with the sun as a light, are from the diffuse map.
+    pub fn harmonics_errors(&self) -> [HarmonicsError; 2] {
+        let sun = self.sun.filter(|_| self.maps_include_sun);
+        [
+            self.harmonics.error(None, &self.maps.diffuse),
+            self.harmonics_without_sun.error(sun, &self.maps.diffuse),
+        ]
     }
 
     /// The default bake of a sky that is ready for the GPU. Its mip levels save most of the work.
@@ -135,4 +178,21 @@ impl Bake {
             .recolored(Format::RgbFloat, Mat3::IDENTITY * levels.scale());
         Self::new(&source, Self::DEFAULT_SIZE).expect("the default size is within the limits")
     }
+}
+
+/// The adjusted sky as a cube, in sRGB's primaries.
+pub(crate) fn cube_of(
+    adjusted: &Adjusted,
+    size: usize,
+    format: Format,
+    progress: &Progress,
+) -> Result<Cubemap, ReprojectError> {
+    let cube = Reprojection {
+        projection: Projection::Cube,
+        width: size,
+        old_from_new: adjusted.old_from_new(),
+        color: adjusted.color(Primaries::SRGB),
+        format,
+    };
+    Ok(adjusted.sky.top_level().reprojected_with(&cube, progress)?.levels()[0].converted(format))
 }

@@ -24,9 +24,12 @@ struct Shading<'a> {
 
 impl Bake {
     /// Rough to smooth from the left, with metal above and red plastic below, looking down -Z.
+    /// A very bright or dark sky is given an exposure that shows it.
     pub fn preview(&self, curve: ToneCurve) -> Picture {
         let (width, height) = (COLUMNS * CELL, 2 * CELL);
-        let peak = self.maps.specular.brightness().peak;
+        let gain = self.maps.specular.viewing_exposure_ev().exp2();
+        let peak = gain * self.maps.specular.brightness().peak;
+        let shown = |light: Vec3| curve.apply(light * gain, peak);
         let mut specular = self.maps.specular.levels().to_vec();
         specular[0] = specular[0].map(|face| face.resized(MIRROR_SIZE, MIRROR_SIZE));
         let shading = Shading {
@@ -43,13 +46,13 @@ impl Bake {
             let mut color = Vec3::ZERO;
             if covered < 1.0 {
                 let behind = from_centre(x, y, width, height).extend(-0.6 * width as f32);
-                color += curve.apply(shading.reflected(behind, 0.25), peak) * (1.0 - covered);
+                color += shown(shading.reflected(behind, 0.25)) * (1.0 - covered);
             }
             if covered > 0.0 {
                 let level = (offset / BALL_RADIUS).clamp_length_max(0.9999);
                 let normal = level.extend((1.0 - level.length_squared()).sqrt());
                 let roughness = 1.0 - (x / CELL) as f32 / (COLUMNS - 1) as f32;
-                color += curve.apply(shading.shade(normal, roughness, y < CELL), peak) * covered;
+                color += shown(shading.shade(normal, roughness, y < CELL)) * covered;
             }
             color.extend(1.0)
         })

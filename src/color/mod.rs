@@ -2,11 +2,13 @@
 
 mod primaries;
 mod tone;
+mod white_balance;
 
 use glam::Vec3;
 pub use primaries::Primaries;
 use strum::{Display, EnumMessage, IntoStaticStr, VariantArray};
 pub use tone::{Tone, ToneCurve};
+pub use white_balance::WhiteBalance;
 
 /// The largest finite half float.
 pub const HALF_MAX: f32 = 65504.0;

@@ -93,8 +93,15 @@ impl Primaries {
         (other.relative_cones_from_rgb().inverse() * self.relative_cones_from_rgb()).as_mat3()
     }
 
+    /// Takes linear colours in these primaries to CIE XYZ.
+    pub(super) fn xyz_from_rgb(self) -> DMat3 {
+        let [x, y] = self.white.map(f64::from);
+        let white = CONES_FROM_XYZ * DVec3::new(x, y, 1.0 - x - y) / y;
+        CONES_FROM_XYZ.inverse() * DMat3::from_diagonal(white) * self.relative_cones_from_rgb()
+    }
+
     /// Cone responses, relative to those of the space's own white.
-    fn relative_cones_from_rgb(self) -> DMat3 {
+    pub(super) fn relative_cones_from_rgb(self) -> DMat3 {
         let [red, green, blue, white] = self.to_array().map(|xy| {
             let [x, y] = xy.map(f64::from);
             CONES_FROM_XYZ * DVec3::new(x, y, 1.0 - x - y)

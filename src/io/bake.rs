@@ -2,14 +2,26 @@
 
 use std::path::{Path, PathBuf};
 
-use serde_json::{Value, json};
+use glam::Mat3;
 
-use crate::bake::{Bake, Harmonics, brdf_table};
-use crate::camera::Heading;
-use crate::color::{ToneCurve, luminance};
-use crate::io::{FileKind, Outputs, SaveError, WriteOptions, encode_picture, encode_texture};
+use super::{
+    FileKind, LightingJson, Outputs, SaveError, WriteOptions, encode_picture, encode_texture,
+};
+use crate::adjust::Adjusted;
+use crate::bake::{Bake, brdf_table, cube_of};
+use crate::color::{Primaries, ToneCurve};
 use crate::picture::Format;
-use crate::sky::Sky;
+use crate::progress::Progress;
+use crate::sky::{OutOfRange, ReprojectError, Sky};
+
+/// What had to be done to store a bake.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct SavedBake {
+    /// The maps times this are the sky's light. It is 1 unless half floats cannot hold the sky.
+    pub scale: f32,
+    /// The sky's own primaries, if it had colours that sRGB's cannot show.
+    pub clipped_from: Option<Primaries>,
+}
 
 impl Bake {
     /// The files that [`Bake::save`] writes into `folder`.
@@ -25,64 +37,67 @@ impl Bake {
         .map(|name| folder.join(name))
     }
 
-    /// Writes the bake and the `sky` that it was made from.
-    pub fn save(&self, sky: Sky, folder: &Path, outputs: Outputs) -> Result<(), SaveError> {
-        let curve = if sky.is_hdr() { ToneCurve::default() } else { ToneCurve::Clip };
-        let skybox = || {
-            let cube = sky.to_cube(sky.face_size(), Format::RgbFloat).map_err(SaveError::Size)?;
-            drop(sky);
-            encode_texture(&Sky::from(cube).with_mips())
+    /// Writes the bake and the sky that it was made from.
+    pub fn save(
+        &self,
+        sky: impl Into<Adjusted>,
+        folder: &Path,
+        outputs: Outputs,
+    ) -> Result<SavedBake, SaveError> {
+        let adjusted = sky.into();
+        let curve = if adjusted.sky.is_hdr() { ToneCurve::default() } else { ToneCurve::Clip };
+        let primaries = adjusted.sky.description().primaries;
+        let clipped_from = adjusted.sky.exceeds_gamut(Primaries::SRGB).then_some(primaries);
+        let textures = || {
+            let skybox = cube_of(
+                &adjusted,
+                adjusted.sky.face_size(),
+                Format::RgbFloat,
+                &Progress::default(),
+            )
+            .map_err(|error| match error {
+                ReprojectError::Size(error) => SaveError::Size(error),
+                ReprojectError::Cancelled(_) => unreachable!("nobody else holds this progress"),
+            })?;
+            drop(adjusted);
+            let maps = [
+                Sky::from(skybox).with_mips(),
+                self.maps.specular.clone(),
+                self.maps.diffuse.clone().into(),
+            ];
+            as_halves(&maps).map_err(|_| SaveError::TooBright)
         };
-        let (skybox, preview) = rayon::join(skybox, || {
+        let (textures, preview) = rayon::join(textures, || {
             encode_picture(&self.preview(curve), FileKind::Png, WriteOptions::default())
         });
-        let contents = [
-            skybox?,
-            encode_texture(&self.maps.specular)?,
-            encode_texture(&self.maps.diffuse.clone().into())?,
+        let (maps, scale) = textures?;
+        let json = serde_json::to_string_pretty(&LightingJson::new(self, scale))
+            .expect("it is plain data");
+        let mut contents = maps.iter().map(encode_texture).collect::<Result<Vec<_>, _>>()?;
+        contents.extend([
             encode_picture(brdf_table(), FileKind::Ktx2, WriteOptions::default())?,
-            format!("{:#}\n", self.describe()).into(),
+            (json + "\n").into(),
             preview?,
-        ];
-        outputs.write(&Self::paths(folder).into_iter().zip(contents).collect::<Vec<_>>())
+        ]);
+        outputs.write(&Self::paths(folder).into_iter().zip(contents).collect::<Vec<_>>())?;
+        Ok(SavedBake { scale, clipped_from })
     }
+}
 
-    /// The content of `lighting.json`.
-    pub fn describe(&self) -> Value {
-        let levels = self.maps.specular.levels().len();
-        let sun = self.sun.map(|sun| {
-            let heading = Heading::toward(sun.direction);
-            json!({
-                "direction": sun.direction.to_array(),
-                "yaw_degrees": heading.yaw_deg,
-                "pitch_degrees": heading.pitch_deg,
-                "color": (sun.irradiance / luminance(sun.irradiance)).to_array(),
-                "strength": luminance(sun.irradiance),
-                "angular_radius_degrees": sun.angular_radius.to_degrees(),
-                "share_of_light": sun.share,
-                "convention": "direction points toward the sun; color times strength is its irradiance on a surface that faces it",
-            })
-        });
-        json!({
-            "version": 1,
-            "space": "world: right-handed, +Y up, -Z ahead; the cube maps are looked up with (x, y, -z); colours are linear with sRGB primaries",
-            "maps_include_sun": true,
-            "note": "the baked maps and the harmonics include the sun: adding it again as a light counts it twice",
-            "sun": sun,
-            "spherical_harmonics": {
-                "convention": "the sum of coefficient times basis, at a unit world normal, is irradiance over pi; the cosine lobe and the window are already applied",
-                "basis": Harmonics::BASIS,
-                "window": self.harmonics.window,
-                "coefficients": self.harmonics.coefficients.map(|color| color.to_array()),
-            },
-            "specular": {
-                "size": self.maps.specular.face_size(),
-                "roughness": (0..levels).map(|level| level as f64 / (levels - 1).max(1) as f64).collect::<Vec<_>>(),
-                "convention": "GGX with alpha = roughness squared, and N = V = R",
-            },
-            "brdf": {
-                "convention": "u is N.V and v is roughness, from the first texel; reflectance is F0 * red + green",
-            },
-        })
+/// The maps in half floats, divided by a scale that they share. That is 1 if it can be.
+fn as_halves(maps: &[Sky]) -> Result<(Vec<Sky>, f32), OutOfRange> {
+    let attempt = |scale: f32| {
+        let stored = |map: &Sky| {
+            map.recolored(map.format(), Mat3::IDENTITY / scale).try_stored_as(Format::RgbaHalf)
+        };
+        maps.iter().map(stored).collect::<Result<_, _>>().map(|stored| (stored, scale))
+    };
+    // Each failure names the exposure that suits one map, and the next may need more.
+    let (mut scale, mut result) = (1.0, attempt(1.0));
+    for _ in maps {
+        let Err(misfit) = result else { break };
+        scale /= misfit.exposure_ev.exp2();
+        result = attempt(scale);
     }
+    result
 }

@@ -106,6 +106,19 @@ impl Picture {
         );
     }
 
+    /// Has `change` alter each row's linear colours in place, in parallel.
+    pub(crate) fn change_rows(&mut self, change: impl Fn(usize, &mut [Vec4]) + Sync) {
+        let (width, format) = (self.width, self.format);
+        self.par_rows_mut().for_each_init(
+            || vec![Vec4::ZERO; width],
+            |colors, (y, row)| {
+                format.load(row, colors);
+                change(y, colors);
+                format.store(colors, row);
+            },
+        );
+    }
+
     /// Texels across.
     pub fn width(&self) -> usize {
         self.width

@@ -75,6 +75,10 @@ impl Cubemap {
         &self.faces
     }
 
+    pub(super) fn faces_mut(&mut self) -> &mut [Picture] {
+        &mut self.faces
+    }
+
     pub(crate) fn into_faces(self) -> Vec<Picture> {
         self.faces
     }

@@ -13,12 +13,6 @@ use crate::cube::Face;
 use crate::picture::{Format, Picture};
 use crate::progress::{Cancelled, Progress};
 
-/// An HDR sky whose typical light is within this range shows well as it is: from a deep dusk, where
-/// little shows, to a haze that is nearly all white.
-const SHOWS_WELL: std::ops::RangeInclusive<f32> = 1.0 / 512.0..=16.0;
-/// The typical light that a viewing exposure gives any other sky.
-const WELL_EXPOSED: f32 = 0.5;
-
 /// A cube with its whole mip chain, in sRGB's primaries and a format that every GPU filters.
 /// Clones share their texels.
 ///
@@ -95,14 +89,12 @@ impl SkyLevels {
         progress.check()?;
         let is_filled = is_filled.map(AtomicBool::into_inner);
         let chain = Sky::of_halving_levels(Cubemap::complete_chain(&given, is_filled));
-        let typical =
-            sky.typical_light().filter(|light| sky.is_hdr() && !SHOWS_WELL.contains(light));
         Ok(Self {
             levels: chain.stored_as(format).levels().to_vec(),
             blocks: sky.blocks().filter(|_| color == Mat3::IDENTITY).cloned(),
             scale,
             peak,
-            viewing_exposure_ev: typical.map_or(0.0, |light| (WELL_EXPOSED / light).log2().round()),
+            viewing_exposure_ev: sky.viewing_exposure_ev(),
             is_hdr: sky.is_hdr(),
             is_transparent: sky.is_transparent(),
             is_filled,
@@ -119,7 +111,7 @@ impl SkyLevels {
         self.peak
     }
 
-    /// The exposure that shows a sky that is far too bright or dark for a display. It is 0 for most.
+    /// As [`Sky::viewing_exposure_ev`].
     pub fn viewing_exposure_ev(&self) -> f32 {
         self.viewing_exposure_ev
     }

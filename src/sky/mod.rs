@@ -16,6 +16,7 @@ mod reproject;
 mod resample;
 mod seams;
 mod solve;
+mod sun;
 mod upright;
 mod values;
 
@@ -41,6 +42,8 @@ pub use panorama::PanoramaSeams;
 pub use reproject::{Reorientation, ReprojectError, Reprojection};
 pub use seams::{Seam, Seams};
 pub use solve::Trust;
+pub use sun::Sun;
+pub(crate) use sun::{SunPatch, SunTexel};
 pub(crate) use values::clean;
 pub use values::{Flaws, Invalid};
 
@@ -79,7 +82,7 @@ pub struct Sky {
     description: Arc<Description>,
     blocks: Option<Arc<BlockCube>>,
     /// Measured on first use.
-    brightness: Arc<OnceLock<Brightness>>,
+    survey: Arc<OnceLock<brightness::Survey>>,
 }
 
 impl PartialEq for Sky {
@@ -211,7 +214,7 @@ impl Sky {
 
     /// The same texels, described otherwise.
     pub fn with_description(self, description: Description) -> Self {
-        Self { description: Arc::new(description), brightness: Arc::default(), ..self }
+        Self { description: Arc::new(description), survey: Arc::default(), ..self }
     }
 
     /// The compressed form of its levels, until something changes them.
@@ -225,7 +228,7 @@ impl Sky {
     }
 
     fn new(storage: Storage) -> Self {
-        Self { storage, description: Arc::default(), blocks: None, brightness: Arc::default() }
+        Self { storage, description: Arc::default(), blocks: None, survey: Arc::default() }
     }
 
     /// Other texels under the same description.
@@ -233,11 +236,32 @@ impl Sky {
         Self { description: Arc::clone(&self.description), ..Self::new(storage) }
     }
 
+    /// Other full-size pictures of the same shape, under the same description.
+    pub(crate) fn with_pictures(&self, mut pictures: Vec<Picture>) -> Self {
+        self.with_storage(match self.storage {
+            Storage::Cube(_) => Storage::Cube(vec![Cubemap::of_equal_faces(pictures)]),
+            Storage::Flat(projection, _) => Storage::Flat(projection, pictures.remove(0)),
+        })
+    }
+
     /// The sky without the mip levels that came with it.
     pub fn top_level(&self) -> Self {
         match self.levels() {
             [top, _, ..] => self.with_storage(Storage::Cube(vec![top.clone()])),
             _ => self.clone(),
+        }
+    }
+
+    /// The full-size pictures, to be changed in place. What was derived from them is dropped.
+    pub(crate) fn pictures_mut(&mut self) -> &mut [Picture] {
+        self.blocks = None;
+        self.survey = Arc::default();
+        match &mut self.storage {
+            Storage::Cube(levels) => {
+                levels.truncate(1);
+                levels[0].faces_mut()
+            }
+            Storage::Flat(_, picture) => std::slice::from_mut(picture),
         }
     }
 

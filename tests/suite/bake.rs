@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 use welkin::bake::{Bake, brdf_table};
-use welkin::glam::{DVec3, Vec3};
+use welkin::glam::{DVec3, Mat3, Vec3};
 use welkin::{Cubemap, Format, Sky};
 
 use crate::fixtures::*;
@@ -31,16 +31,44 @@ fn error(source: &[(Vec3, Vec3, f64)], map: &Cubemap, alpha: f64, stride: usize)
     sums.iter().map(|sum| sum[0]).sum::<f64>() / sums.iter().map(|sum| sum[1]).sum::<f64>()
 }
 
+/// The mirror level is the sky itself, so each texel is compared with the mean of the source over it.
+/// Resampling spreads a texel's light a little, so both are summed over patches of some degrees.
+fn mirror_error(source: &[(Vec3, Vec3, f64)], map: &Cubemap) -> f64 {
+    // Smooth overlapping patches, so that no light can fall just the other side of a border.
+    let patches = texels(&faces(8, Format::Rgb8, &by_direction));
+    let light_in = |texels: &[(Vec3, Vec3, f64)], centre: Vec3| {
+        let weighted = |&(direction, light, solid_angle): &(Vec3, Vec3, f64)| {
+            let weight = (1.0 - 8.0 * direction.distance_squared(centre)).max(0.0).powi(2);
+            f64::from(light.element_sum() * weight) * solid_angle
+        };
+        texels.iter().map(weighted).sum::<f64>()
+    };
+    let baked = texels(map.faces());
+    let sums: Vec<[f64; 2]> = patches
+        .par_iter()
+        .map(|patch| [light_in(source, patch.0), light_in(&baked, patch.0)])
+        .collect();
+    sums.iter().map(|[exact, baked]| (exact - baked).abs()).sum::<f64>()
+        / sums.iter().map(|sum| sum[0]).sum::<f64>()
+}
+
+/// The most error that each kind of map may have, as a share of the light.
+#[derive(Clone, Copy)]
+pub struct Limits {
+    pub filtered: f64,
+    pub mirror: f64,
+    pub total_light: f64,
+}
+
 /// Checks the files, so half floats are counted in.
-pub fn assert_exact(sky: &Sky, size: usize, most_texels: usize) {
+pub fn assert_exact(sky: &Sky, size: usize, most_texels: usize, limits: Limits) {
     let scratch = Scratch::new();
-    Bake::new(sky, size)
-        .unwrap()
-        .save(sky.clone(), &scratch.path(""), welkin::io::Outputs::protecting(&[]))
-        .unwrap();
-    let (specular, diffuse, source) =
-        (scratch.sky("specular.ktx2"), scratch.sky("diffuse.ktx2"), texels(sky.pictures()));
-    let last = (specular.levels().len() - 1) as f64;
+    let outputs = welkin::io::Outputs::protecting(&[]);
+    let saved =
+        Bake::new(sky, size).unwrap().save(sky.clone(), &scratch.path(""), outputs).unwrap();
+    let [specular, diffuse] = ["specular.ktx2", "diffuse.ktx2"]
+        .map(|name| scratch.sky(name).recolored(Format::RgbFloat, Mat3::IDENTITY * saved.scale));
+    let (source, last) = (texels(sky.pictures()), (specular.levels().len() - 1) as f64);
     let maps = specular
         .levels()
         .iter()
@@ -48,35 +76,38 @@ pub fn assert_exact(sky: &Sky, size: usize, most_texels: usize) {
         .map(|(map, level)| (map, (f64::from(level) / last).powi(2)));
     for (map, alpha) in maps.chain([(&diffuse.levels()[0], 1.0)]) {
         let kept = total_light(map.faces()) / total_light(sky.pictures());
-        let error = if alpha == 0.0 {
-            0.0
+        let (error, limit) = if alpha == 0.0 {
+            (mirror_error(&source, map), limits.mirror)
         } else {
-            error(&source, map, alpha, (6 * map.size().pow(2) / most_texels) | 1)
+            (error(&source, map, alpha, (6 * map.size().pow(2) / most_texels) | 1), limits.filtered)
         };
         println!(
-            "edge {}: {:.2}% of the light kept, {:.2}% error",
+            "edge {}: {:.3}% of the light kept, {:.3}% error",
             map.size(),
             100.0 * kept,
             100.0 * error
         );
-        assert!((kept - 1.0).abs() < 0.01 && error < 0.02);
+        assert!((kept - 1.0).abs() <= limits.total_light && error <= limit, "edge {}", map.size());
     }
 }
 
+/// The reference takes each source texel as a point, which is itself a little off for coarse skies.
+const COARSE: Limits = Limits { filtered: 0.005, mirror: 0.01, total_light: 0.005 };
+
 #[test]
-fn a_sunny_sky_is_within_two_percent() {
+fn a_coarse_sunny_sky_is_within_half_a_percent() {
     let sun = Vec3::new(0.6, 0.5, 0.62).normalize();
     let paint = |direction: Vec3| {
         waves(direction)
             + Vec3::new(4e4, 3e4, 2e4) * f32::from(direction.distance(sun) < 0.02)
             + 0.1 / (direction.distance_squared(sun) + 0.01)
     };
-    assert_exact(&Sky::equirect(panorama(256, Format::RgbFloat, &paint)), 128, 3000);
+    assert_exact(&Sky::equirect(panorama(256, Format::RgbFloat, &paint)), 128, 3000, COARSE);
 }
 
 #[test]
-fn one_texel_of_a_million_is_within_two_percent() {
-    assert_exact(&with_hot_texel(256, 0.0, 1e6).0, 64, 3000);
+fn one_texel_of_a_million_is_within_half_a_percent() {
+    assert_exact(&with_hot_texel(256, 0.0, 1e6).0, 64, 3000, COARSE);
 }
 
 #[test]
@@ -199,4 +230,33 @@ fn the_command_writes_half_float_ktx2_and_the_same_bytes_twice() {
             && lighting["sun"]["strength"].as_f64().unwrap() > 10.0
     );
     assert_eq!(lighting["spherical_harmonics"]["coefficients"].as_array().unwrap().len(), 9);
+}
+
+mod real_skies {
+    use super::*;
+
+    /// The README's figure.
+    const REAL: Limits = Limits { filtered: 0.002, mirror: 0.005, total_light: 0.002 };
+
+    fn suns() -> impl Iterator<Item = Sky> {
+        ["spruit_sunrise_1k", "spot1Lux", "venice_sunset_1k"].into_iter().map(|name| {
+            println!("{name}");
+            Sky::open(format!("{}/hdr/{name}.hdr", std::env::var("WELKIN_SKIES").unwrap())).unwrap()
+        })
+    }
+
+    #[test]
+    #[ignore = "needs WELKIN_SKIES"]
+    fn real_suns_bake_as_exactly_as_the_readme_says() {
+        suns().for_each(|sky| assert_exact(&sky, 256, 6000, REAL));
+    }
+
+    #[test]
+    #[ignore = "needs WELKIN_SKIES"]
+    fn harmonics_and_the_sun_are_within_five_percent_at_every_normal() {
+        let errors: Vec<_> =
+            suns().map(|sky| Bake::new(&sky, 32).unwrap().harmonics_errors()[1]).collect();
+        println!("{errors:?}");
+        assert!(errors.iter().all(|error| error.worst < 0.05));
+    }
 }

@@ -134,7 +134,7 @@ pub fn partial_panorama(scale: usize) -> Vec<u8> {
     let sizes: String = names
         .iter()
         .zip([16, 8, 8, 4, 4, 2])
-        .map(|(name, size)| format!(" GPano:{name}TexelCoding='{}'", size * scale))
+        .map(|(name, size)| format!(" GPano:{name}Pixels='{}'", size * scale))
         .collect();
     let xmp = format!(
         "http://ns.adobe.com/xap/1.0/\0<d xmlns:GPano='http://ns.google.com/photos/1.0/panorama/'{sizes}/>"

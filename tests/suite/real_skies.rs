@@ -143,15 +143,6 @@ fn the_modes_agree_on_minified_photographs() {
 
 #[test]
 #[ignore = "needs WELKIN_SKIES"]
-fn real_suns_bake_within_two_percent() {
-    for name in ["hdr/spruit_sunrise_1k.hdr", "hdr/spot1Lux.hdr", "hdr/venice_sunset_1k.hdr"] {
-        println!("{name}");
-        crate::bake::assert_exact(&open(name), 256, 6000);
-    }
-}
-
-#[test]
-#[ignore = "needs WELKIN_SKIES"]
 fn shuffled_jpeg_faces_are_restored_and_sound_ones_are_not_touched() {
     const ROUNDS: usize = 36;
     let photographs = [

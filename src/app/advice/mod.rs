@@ -1,5 +1,6 @@
 //! The library's errors and notes in the user's terms, with the options that deal with them.
 
+pub mod adjusting;
 mod files;
 mod gpu;
 mod layouts;
@@ -10,7 +11,7 @@ use std::error::Error;
 pub fn explain(error: &(dyn Error + 'static)) -> String {
     let chain = || std::iter::successors(Some(error), |&error| error.source());
     let mut text = chain().map(ToString::to_string).collect::<Vec<_>>().join(": ");
-    for advise in [files::advise, layouts::advise, gpu::advise] {
+    for advise in [adjusting::advise, files::advise, layouts::advise, gpu::advise] {
         if let Some(advice) = chain().find_map(advise) {
             text = format!("{text}; {advice}");
         }

@@ -1,9 +1,11 @@
 //! The arguments that name a sky and a view: read from the command line, and written back to one.
 
+mod adjust;
 mod reading;
 mod sky;
 mod view;
 
+pub use adjust::AdjustArgs;
 pub use reading::ReadingArgs;
 pub use sky::SkyArgs;
 pub use view::ViewArgs;
@@ -54,5 +56,9 @@ pub fn three_numbers(text: &str) -> Result<[f32; 3], String> {
 }
 
 pub fn heading(text: &str) -> Result<Heading, String> {
-    three_numbers(text).map(|[yaw, pitch, roll]| Heading::new(yaw, pitch, roll))
+    match text.split(',').map(finite).collect::<Result<Vec<_>, _>>()?[..] {
+        [yaw] => Ok(Heading::new(yaw, 0.0, 0.0)),
+        [yaw, pitch, roll] => Ok(Heading::new(yaw, pitch, roll)),
+        _ => Err("expected a yaw such as 90, or a yaw, pitch and roll such as 90,5,0".into()),
+    }
 }

@@ -5,9 +5,10 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::terminal::Progress;
-use crate::args::SkyArgs;
+use crate::args::{AdjustArgs, SkyArgs};
+use crate::jobs;
 use welkin::bake::Bake as Lighting;
-use welkin::io::{Loaded, Outputs};
+use welkin::io::Outputs;
 
 const SIZES: std::ops::RangeInclusive<i64> =
     Lighting::SMALLEST_SIZE as i64..=Lighting::LARGEST_SIZE as i64;
@@ -27,17 +28,22 @@ pub struct Bake {
     size: u16,
     #[command(flatten)]
     sky: SkyArgs,
+    #[command(flatten)]
+    adjust: AdjustArgs,
 }
 
 impl Bake {
     pub fn run(self) -> Result<()> {
         let progress = Progress::new();
-        let Loaded { sky, report } = progress.load(&self.sky)?;
+        let (adjusted, report) = progress.load_adjusted(&self.sky, &self.adjust.adjustments())?;
         let outputs = Outputs::protecting(&report.files);
-        Lighting::paths(&self.output).iter().try_for_each(|path| outputs.check(path))?;
-        progress.step("baking");
-        let lighting = Lighting::new(&sky, self.size.into())?;
-        progress.step("writing");
-        Ok(lighting.save(sky, &self.output, outputs)?)
+        progress.notes(jobs::bake(
+            adjusted,
+            self.size.into(),
+            &self.output,
+            outputs,
+            &progress.listener(),
+        )?);
+        Ok(())
     }
 }

@@ -7,8 +7,8 @@ use super::terminal::{self, Progress};
 use crate::args::SkyArgs;
 use welkin::Named;
 use welkin::color::luminance;
-use welkin::io::Loaded;
-use welkin::sky::Brightness;
+use welkin::io::{Loaded, SunJson};
+use welkin::sky::{Brightness, Sun};
 
 /// Say what a sky is, and why it was read that way
 #[derive(clap::Args)]
@@ -60,8 +60,17 @@ fn as_text(Loaded { sky, report }: &Loaded, Brightness { peak, mean }: Brightnes
                 mean.z
             ),
         ),
+        ("sun", Sun::find(sky).map_or("none".into(), describe_sun)),
     ];
-    rows.map(|(name, value)| format!("{name:8}{value}")).join("\n")
+    terminal::table(rows)
+}
+
+fn describe_sun(sun: Sun) -> String {
+    let (heading, strength, percent) = (sun.heading(), sun.strength(), 100.0 * sun.share);
+    format!(
+        "at yaw {:.1}°, pitch {:.1}°, with a strength of {strength:.4} ({percent:.0}% of the light)",
+        heading.yaw_deg, heading.pitch_deg
+    )
 }
 
 fn as_json(Loaded { sky, report }: &Loaded, Brightness { peak, mean }: Brightness) -> Value {
@@ -90,6 +99,7 @@ fn as_json(Loaded { sky, report }: &Loaded, Brightness { peak, mean }: Brightnes
         "peak": peak,
         "mean": luminance(mean),
         "mean_rgb": mean.to_array(),
+        "sun": Sun::find(sky).map(SunJson::from),
         "invalid_texels": invalid,
         "missing_face": report.missing.map(Named::name),
         "coverage": coverage,

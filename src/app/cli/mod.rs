@@ -3,6 +3,7 @@
 mod bake;
 mod check;
 mod convert;
+mod diff;
 mod findings;
 mod info;
 mod render;
@@ -46,6 +47,7 @@ enum Command {
     Convert(convert::Convert),
     Bake(bake::Bake),
     Check(check::Check),
+    Diff(diff::Diff),
     /// Print a script that completes welkin's commands in a shell
     #[command(after_help = "Example:\n  welkin completions zsh > ~/.zfunc/_welkin")]
     Completions {
@@ -62,6 +64,9 @@ struct Usage(&'static str);
 pub fn main() -> ExitCode {
     env_logger::init();
     terminal::hide_caught_panics();
+    if let Some(error) = mistyped_command() {
+        error.exit();
+    }
     run(Arguments::parse()).unwrap_or_else(|error| {
         // A reader that has seen enough, such as `head`, is no failure.
         if error
@@ -82,6 +87,7 @@ fn run(arguments: Arguments) -> Result<ExitCode> {
         Some(Command::Info(command)) => command.run()?,
         Some(Command::Convert(command)) => command.run()?,
         Some(Command::Bake(command)) => command.run()?,
+        Some(Command::Diff(command)) => command.run()?,
         Some(Command::Check(command)) => return command.run(),
         Some(Command::Completions { shell }) => {
             let mut script = Vec::new();
@@ -90,6 +96,19 @@ fn run(arguments: Arguments) -> Result<ExitCode> {
         }
     }
     Ok(ExitCode::SUCCESS)
+}
+
+/// A first word that names no file, and is nearly a command, was meant as that command.
+fn mistyped_command() -> Option<clap::Error> {
+    let word =
+        std::env::args_os().nth(1).filter(|word| std::fs::symlink_metadata(word).is_err())?;
+    if word.to_str()?.contains(['-', '.', '/']) {
+        return None;
+    }
+    // With no SKY to take the word, clap makes its own suggestion.
+    let commands = <Command as clap::Subcommand>::augment_subcommands(clap::Command::new("welkin"));
+    let error = commands.try_get_matches_from(["welkin".into(), word]).err()?;
+    error.get(clap::error::ContextKind::SuggestedSubcommand).is_some().then_some(error)
 }
 
 #[cfg(feature = "viewer")]

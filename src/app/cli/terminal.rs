@@ -6,10 +6,17 @@ use std::time::Duration;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use crate::args::SkyArgs;
-use welkin::io::{LoadError, Loaded};
+use crate::{advice, jobs};
+use welkin::adjust::{Adjusted, Adjustments};
+use welkin::io::{LoadError, Loaded, Report};
 
 pub fn print(result: &str) -> std::io::Result<()> {
     writeln!(std::io::stdout(), "{}", printable(result))
+}
+
+/// Rows of a short name and its value.
+pub fn table(rows: impl IntoIterator<Item = (&'static str, String)>) -> String {
+    rows.into_iter().map(|(name, value)| format!("{name:8}{value}")).collect::<Vec<_>>().join("\n")
 }
 
 pub fn say(kind: &str, message: &str) {
@@ -60,6 +67,26 @@ impl Progress {
 
     pub fn notes(&self, notes: impl IntoIterator<Item = String>) {
         notes.into_iter().for_each(|note| self.0.suspend(|| say("note", &note)));
+    }
+
+    /// Shows what the library reports.
+    pub fn listener(&self) -> welkin::Progress {
+        let bar = self.0.clone();
+        welkin::Progress::new(move |stage, share| {
+            bar.set_message(format!("{stage} {:.0}%", 100.0 * share))
+        })
+    }
+
+    /// Opens a sky and adjusts it.
+    pub fn load_adjusted(
+        &self,
+        sky: &SkyArgs,
+        adjustments: &Adjustments,
+    ) -> anyhow::Result<(Adjusted, Report)> {
+        let Loaded { sky, report } = self.load(sky)?;
+        let adjusted = jobs::adjust(sky, &report, adjustments, &self.listener())?;
+        self.notes(advice::adjusting::notes(&adjusted));
+        Ok((adjusted, report))
     }
 
     /// Opens a sky, and passes on what the user should know of it.
