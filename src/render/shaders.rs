@@ -9,7 +9,6 @@ pub enum Shader {
     Shadow,
     Objects,
     Ground,
-    Panel,
 }
 
 macro_rules! joined {
@@ -27,7 +26,6 @@ impl Shader {
             Self::Shadow => joined!("display" "stage" "shadow"),
             Self::Objects => joined!("display" "stage" "light" "objects"),
             Self::Ground => joined!("display" "stage" "light" "ground"),
-            Self::Panel => joined!("display" "panel"),
         }
     }
 }
@@ -58,14 +56,8 @@ mod tests {
 
     use super::*;
 
-    const ALL: &[Shader] = &[
-        Shader::Cube,
-        Shader::Strip,
-        Shader::Shadow,
-        Shader::Objects,
-        Shader::Ground,
-        Shader::Panel,
-    ];
+    const ALL: &[Shader] =
+        &[Shader::Cube, Shader::Strip, Shader::Shadow, Shader::Objects, Shader::Ground];
 
     fn validated(shader: Shader) -> (naga::Module, ModuleInfo) {
         let module = naga::front::wgsl::parse_str(shader.source())

@@ -195,7 +195,7 @@ fn the_copied_command_and_the_exports_give_what_is_shown() {
     assert!(scratch.path("it's $(a) sky-light/lighting.json").exists());
 
     window.xdotool("mousemove 500 100 mousedown 1 mousemove 440 130 sleep 0.5 mouseup 1 click 4 keydown w sleep 0.2 keyup w key m minus k");
-    window.wait_for("(Again)");
+    window.wait_for("(OptionsChanged)");
     window.wait_for("lighting ready");
     // A click stops any glide.
     window.xdotool("mousemove 600 30 click 1");

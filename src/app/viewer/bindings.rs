@@ -26,24 +26,33 @@ pub enum Command {
     Panel,
     Help,
     Escape,
-    Errand(Errand),
+    Undo,
+    Redo,
+    Sky(SkyRequest),
+    Window(WindowRequest),
 }
 
-/// A command that reaches beyond the view: to files, the clipboard or the window.
+/// A command for the session.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Errand {
-    Browse,
+pub enum SkyRequest {
     /// To the next sky in the folder, or with -1 the previous.
     Step(isize),
     FlipRepair,
-    ChooseFolder,
     Export,
     Bake,
+    /// Puts an error away.
+    Dismiss,
+}
+
+/// A command that takes a real window.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum WindowRequest {
+    ChooseSky,
+    ChooseFolder,
     Screenshot,
     CopyCommand,
     FullScreen,
-    /// Puts an error away.
-    Dismiss,
+    Minimise,
     Quit,
 }
 
@@ -100,8 +109,8 @@ const fn at(place: KeyCode, command: Command) -> (Key, Effect) {
     (Key::At(place), Effect::Press(command))
 }
 
-const fn shortcut(key: Key, errand: Errand) -> (Key, Effect) {
-    (key, Effect::Shortcut(Command::Errand(errand)))
+const fn shortcut(key: Key, command: Command) -> (Key, Effect) {
+    (key, Effect::Shortcut(command))
 }
 
 const fn travel(place: KeyCode, way: [f32; 3]) -> (Key, Effect) {
@@ -148,7 +157,7 @@ const LOOKING: &[Binding] = &[
 ];
 
 const SEEING: &[Binding] = &[
-    keys(&[letter('m', Command::Mode)], "strip or cube skybox"),
+    keys(&[letter('m', Command::Mode)], "skybox mode: strip or cube"),
     keys(&[letter('o', Command::Objects)], "objects"),
     keys(&[letter('b', Command::FiniteBox)], "finite box"),
     keys(&[letter('x', Command::Outside)], "the box from outside"),
@@ -174,37 +183,51 @@ const SEEING: &[Binding] = &[
 ];
 
 const FILES: &[Binding] = &[
-    keys(&[shortcut(Key::Letter('o'), Errand::Browse)], "open, or drop a sky here"),
+    keys(
+        &[shortcut(Key::Letter('o'), Command::Window(WindowRequest::ChooseSky))],
+        "open, or drop a sky here",
+    ),
     keys(
         &[
-            at(KeyCode::PageUp, Command::Errand(Errand::Step(-1))),
-            shortcut(Key::At(KeyCode::ArrowLeft), Errand::Step(-1)),
+            at(KeyCode::PageUp, Command::Sky(SkyRequest::Step(-1))),
+            shortcut(Key::At(KeyCode::ArrowLeft), Command::Sky(SkyRequest::Step(-1))),
         ],
         "previous sky",
     ),
     keys(
         &[
-            at(KeyCode::PageDown, Command::Errand(Errand::Step(1))),
-            shortcut(Key::At(KeyCode::ArrowRight), Errand::Step(1)),
+            at(KeyCode::PageDown, Command::Sky(SkyRequest::Step(1))),
+            shortcut(Key::At(KeyCode::ArrowRight), Command::Sky(SkyRequest::Step(1))),
         ],
         "next sky",
     ),
-    keys(&[letter('k', Command::Errand(Errand::FlipRepair))], "stored or solved faces"),
-    keys(&[shortcut(Key::Letter('e'), Errand::Export)], "export"),
-    keys(&[shortcut(Key::Letter('b'), Errand::Bake)], "bake"),
-    keys(&[shortcut(Key::Letter('s'), Errand::Screenshot)], "screenshot"),
-    keys(&[shortcut(Key::Letter('c'), Errand::CopyCommand)], "copy the render command"),
+    keys(&[letter('k', Command::Sky(SkyRequest::FlipRepair))], "stored or solved faces"),
+    keys(
+        &[shortcut(Key::Letter('z'), Command::Undo), shortcut(Key::Letter('y'), Command::Redo)],
+        "undo, redo",
+    ),
+    keys(&[shortcut(Key::Letter('e'), Command::Sky(SkyRequest::Export))], "export"),
+    keys(&[shortcut(Key::Letter('b'), Command::Sky(SkyRequest::Bake))], "bake"),
+    keys(&[shortcut(Key::Letter('s'), Command::Window(WindowRequest::Screenshot))], "screenshot"),
+    keys(
+        &[shortcut(Key::Letter('c'), Command::Window(WindowRequest::CopyCommand))],
+        "copy the render command",
+    ),
     keys(
         &[
-            shortcut(Key::Letter('f'), Errand::FullScreen),
-            at(KeyCode::F11, Command::Errand(Errand::FullScreen)),
+            shortcut(Key::Letter('f'), Command::Window(WindowRequest::FullScreen)),
+            at(KeyCode::F11, Command::Window(WindowRequest::FullScreen)),
         ],
         "full screen",
     ),
+    keys(&[shortcut(Key::Letter('m'), Command::Window(WindowRequest::Minimise))], "minimise"),
     keys(&[at(KeyCode::Tab, Command::Panel)], "panel"),
     keys(&[letter('h', Command::Help)], "this list"),
     keys(
-        &[shortcut(Key::Letter('q'), Errand::Quit), shortcut(Key::Letter('w'), Errand::Quit)],
+        &[
+            shortcut(Key::Letter('q'), Command::Window(WindowRequest::Quit)),
+            shortcut(Key::Letter('w'), Command::Window(WindowRequest::Quit)),
+        ],
         "quit",
     ),
 ];

@@ -1,5 +1,7 @@
 //! From inputs to actions, by way of what is held down.
 
+use std::time::{Duration, Instant};
+
 use glam::{Vec2, Vec3};
 use winit::keyboard::KeyCode;
 
@@ -8,9 +10,14 @@ use super::input::Input;
 
 /// The logarithm of one wheel notch's zoom.
 const ZOOM_PER_NOTCH: f32 = 0.12;
-const POINTS_PER_NOTCH: f32 = 30.0;
+const POINTS_PER_NOTCH: f32 = 120.0;
+/// A flick's momentum can scroll thousands of points. However far it goes, the logarithm of its zoom
+/// stays below this, which is a factor of 2.2: a part of the shortest range that there is to zoom in.
+const MOST_ZOOM_PER_FLICK: f32 = 0.8;
+/// Momentum sends an event every frame, so a pause this long ends a flick.
+const FLICK_GAP: Duration = Duration::from_millis(150);
 /// A press that strays no further than this is a click.
-const CLICK_SLACK_PX: f32 = 4.0;
+const CLICK_SLACK_POINTS: f32 = 4.0;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Action {
@@ -49,8 +56,17 @@ enum Button {
     Dragging,
 }
 
+/// One stroke on a trackpad, with its momentum.
+#[derive(Clone, Copy, Debug)]
+struct Flick {
+    points: f32,
+    last_event: Instant,
+}
+
 #[derive(Debug, Default)]
 pub struct Controls {
+    click_slack_px: f32,
+    flick: Option<Flick>,
     held: Vec<(KeyCode, Hold)>,
     shift: bool,
     shortcut: bool,
@@ -59,6 +75,14 @@ pub struct Controls {
 }
 
 impl Controls {
+    pub fn set_scale_factor(&mut self, pixels_per_point: f32) {
+        self.click_slack_px = CLICK_SLACK_POINTS * pixels_per_point;
+    }
+
+    pub fn is_dragging(&self) -> bool {
+        matches!(self.button, Button::Dragging)
+    }
+
     pub fn pointer(&self) -> Option<Vec2> {
         self.pointer
     }
@@ -78,7 +102,7 @@ impl Controls {
         }
     }
 
-    pub fn interpret(&mut self, input: Input) -> Option<Action> {
+    pub fn interpret(&mut self, input: Input, now: Instant) -> Option<Action> {
         match input {
             Input::KeyDown { place, letter, is_fresh: true } => {
                 return self.press(place, letter).map(Action::Run);
@@ -92,16 +116,18 @@ impl Controls {
             }
             // Nor does it once the focus has gone.
             Input::FocusLost => {
-                *self = Self { pointer: self.pointer, ..Self::default() };
+                let Self { pointer, click_slack_px, .. } = *self;
+                *self = Self { pointer, click_slack_px, ..Self::default() };
                 return Some(Action::Release);
             }
             Input::PointerAt(at) => {
                 self.pointer = Some(at);
-                if matches!(self.button, Button::Pressed(start) if start.distance(at) > CLICK_SLACK_PX)
+                if let Button::Pressed(start) = self.button
+                    && start.distance(at) > self.click_slack_px
                 {
                     self.button = Button::Dragging;
                 }
-                return matches!(self.button, Button::Dragging).then_some(Action::DragTo(at));
+                return self.is_dragging().then_some(Action::DragTo(at));
             }
             Input::PointerLeft => self.pointer = None,
             Input::Button { is_down: true } => {
@@ -118,11 +144,25 @@ impl Controls {
             Input::MouseMotion(delta) => return Some(Action::Look(delta)),
             Input::ScrollNotches(notches) => return self.zoom(notches * ZOOM_PER_NOTCH),
             Input::ScrollPoints(points) => {
-                return self.zoom(points / POINTS_PER_NOTCH * ZOOM_PER_NOTCH);
+                let inward = self.continue_flick(points, now);
+                return self.zoom(inward);
             }
             Input::Pinch(growth) => return self.zoom(growth.ln_1p()),
         }
         None
+    }
+
+    /// The logarithm of the zoom that these points add. It depends only on the flick's total.
+    fn continue_flick(&mut self, points: f32, now: Instant) -> f32 {
+        let goes_on =
+            |flick: &Flick| now - flick.last_event < FLICK_GAP && flick.points * points >= 0.0;
+        let before = self.flick.filter(goes_on).map_or(0.0, |flick| flick.points);
+        self.flick = Some(Flick { points: before + points, last_event: now });
+        let zoom_after = |points: f32| {
+            let unlimited = points / POINTS_PER_NOTCH * ZOOM_PER_NOTCH;
+            MOST_ZOOM_PER_FLICK * (unlimited / MOST_ZOOM_PER_FLICK).tanh()
+        };
+        zoom_after(before + points) - zoom_after(before)
     }
 
     /// A pinch can be NaN.
@@ -143,6 +183,7 @@ impl Controls {
                 .find(applies)
         };
         match find(Key::At(place)).or_else(|| find(Key::Letter(letter?)))? {
+            Effect::Shortcut(Command::Undo) if self.shift => Some(Command::Redo),
             Effect::Press(command) | Effect::Shortcut(command) => Some(command),
             Effect::Held(hold) => {
                 self.held.retain(|held| held.0 != place);

@@ -2,15 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
-
-use super::loader::Opened;
+use super::session::{OpenSky, Save};
+use super::state::State;
 use crate::args::ViewArgs;
 use welkin::bake::Bake;
 use welkin::color::Tone;
-use welkin::io::{Conversion, FileKind, Loaded, Outputs, encode_picture};
+use welkin::io::{Conversion, FileKind, Outputs, encode_picture};
 use welkin::sky::{Layout, Reorientation};
-use welkin::{Format, Picture, View};
+use welkin::{Format, Picture};
 
 /// The panel's export settings.
 #[derive(Clone, Debug)]
@@ -18,13 +17,8 @@ pub struct ExportForm {
     pub folder: String,
     pub extension: &'static str,
     pub conversion: Conversion,
-    pub with_rotation: bool,
-    pub with_exposure: bool,
     pub bake_size: usize,
 }
-
-/// Writes files, and says what it wrote.
-pub type Save = Box<dyn FnOnce() -> Result<String> + Send>;
 
 impl ExportForm {
     pub const EXTENSIONS: [&str; 7] = ["ktx2", "dds", "png", "jpg", "tga", "exr", "hdr"];
@@ -39,8 +33,6 @@ impl ExportForm {
             folder: folder.unwrap_or_default().to_string_lossy().into(),
             extension: Self::EXTENSIONS[0],
             conversion: Conversion::default(),
-            with_rotation: true,
-            with_exposure: false,
             bake_size: Bake::DEFAULT_SIZE,
         }
     }
@@ -61,17 +53,14 @@ impl ExportForm {
         std::path::absolute(&folder).unwrap_or(folder)
     }
 
-    fn reorientation(&self, view: &View) -> Reorientation {
-        Reorientation {
-            rotate: if self.with_rotation { view.sky.rotate } else { Default::default() },
-            ..self.conversion.reorientation
-        }
+    fn reorientation(&self, state: &State) -> Reorientation {
+        Reorientation { rotate: state.adjustments.now.rotate, ..self.conversion.reorientation }
     }
 
     /// The sky's name with `suffix`, then with 2, 3 and so on before `ending`.
     fn names(
         &self,
-        sky: &Loaded,
+        sky: &OpenSky,
         suffix: &'static str,
         ending: String,
     ) -> impl Iterator<Item = PathBuf> + Send + use<> {
@@ -90,13 +79,11 @@ impl ExportForm {
         })
     }
 
-    pub fn export(&self, sky: &Opened, view: &View) -> Save {
+    pub fn export(&self, sky: &OpenSky, state: &State) -> Option<Save> {
         let (mut conversion, format) = (self.conversion, self.format());
-        conversion.tone = Tone {
-            exposure_ev: if self.with_exposure { view.sky.tone.exposure_ev } else { 0.0 },
-            ..view.sky.tone
-        };
-        conversion.reorientation = self.reorientation(view);
+        conversion.tone =
+            Tone { exposure_ev: state.adjustments.now.exposure_ev, ..state.view.sky.tone };
+        conversion.reorientation = self.reorientation(state);
         conversion.write.zstd &= format == FileKind::Ktx2;
         let layout = conversion
             .to
@@ -106,9 +93,9 @@ impl ExportForm {
             if layout == Some(Layout::Faces) { "_{face}" } else { "" },
             self.extension
         );
-        let (mut names, Loaded { sky, report }) =
-            (self.names(&sky.loaded, "", ending), sky.loaded.clone());
-        Box::new(move || {
+        let mut names = self.names(sky, "", ending);
+        let (report, sky) = (sky.report.clone(), sky.original.clone()?);
+        Some(Box::new(move || {
             let is_usable = |path: &PathBuf| {
                 !conversion
                     .plan(path)
@@ -121,14 +108,15 @@ impl ExportForm {
                 Outputs::protecting(&report.files),
             )?;
             Ok(std::iter::once(saved(&path)).chain(notes).collect::<Vec<_>>().join("\n"))
-        })
+        }))
     }
 
-    pub fn bake(&self, sky: &Opened, view: &View) -> Save {
-        let (mut names, size, Loaded { sky, report }) =
-            (self.names(&sky.loaded, "-light", String::new()), self.bake_size, sky.loaded.clone());
-        let turn = self.reorientation(view).old_from_new();
-        Box::new(move || {
+    pub fn bake(&self, sky: &OpenSky, state: &State) -> Option<Save> {
+        let mut names = self.names(sky, "-light", String::new());
+        let (size, gain) = (self.bake_size, state.adjustments.now.exposure_ev.exp2());
+        let (report, sky) = (sky.report.clone(), sky.original.clone()?);
+        let turn = self.reorientation(state).old_from_new();
+        Some(Box::new(move || {
             let folder = names.find(|path| !is_taken(path)).unwrap_or_default();
 
             let sky = sky.reprojected(
@@ -137,13 +125,14 @@ impl ExportForm {
                 turn,
                 Format::RgbFloat,
             )?;
+            let sky = sky.recolored(Format::RgbFloat, glam::Mat3::IDENTITY * gain);
             Bake::new(&sky, size)?.save(sky, &folder, Outputs::protecting(&report.files))?;
             Ok(saved(&folder))
-        })
+        }))
     }
 
-    pub fn screenshot(&self, sky: &Opened, picture: Picture) -> Save {
-        let mut names = self.names(&sky.loaded, "-view", ".png".into());
+    pub fn screenshot(&self, sky: &OpenSky, picture: Picture) -> Save {
+        let mut names = self.names(sky, "-view", ".png".into());
         Box::new(move || {
             let path = names.find(|path| !is_taken(path)).unwrap_or_default();
             Outputs::protecting(&[]).write(&[(
@@ -164,7 +153,8 @@ fn saved(path: &Path) -> String {
 }
 
 /// The `welkin render` command that draws this view, from any folder.
-pub fn render_command(sky: &Opened, view: &View, [width, height]: [u32; 2]) -> String {
+pub fn render_command(sky: &OpenSky, state: &State) -> String {
+    let (view, [width, height]) = (&state.view, state.size_px.as_uvec2().to_array());
     let mut source = sky.source.clone();
     for path in &mut source.paths {
         *path = std::path::absolute(&path).unwrap_or(path.clone());

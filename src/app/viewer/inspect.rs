@@ -2,59 +2,76 @@
 
 use glam::{DVec2, DVec3, Mat4, Vec2};
 
-use super::loader::Opened;
+use super::session::OpenSky;
 use super::state::{Picked, State};
 use welkin::camera::{Heading, Pose, Spaces};
+use welkin::color::luminance;
 use welkin::cube::Face;
 use welkin::sky::TexelAt;
-use welkin::{Format, Named, Picture, View};
+use welkin::{Format, Named, Picture, Sky, View};
 
 pub type Rows = Vec<(&'static str, String)>;
 
 /// The face texel that is shown in a cube-space direction, with its level.
-fn shown_texel(sky: &Opened, view: &View, direction: DVec3) -> (usize, TexelAt) {
-    let levels = sky.levels.levels();
+fn shown_texel(sky: &OpenSky, view: &View, direction: DVec3) -> (usize, TexelAt) {
+    let levels = sky.prepared.levels.levels();
     let level = (view.sky.level.unwrap_or(0.0).round() as usize).min(levels.len() - 1);
-    (level, levels[level].grid().texel_toward(direction))
+    (level, Sky::from(levels[level].clone()).texel_toward(direction))
 }
 
 fn name_texel(at: TexelAt) -> String {
     format!("{} texel ({}, {})", Face::ALL[at.picture], at.x, at.y)
 }
 
-pub fn name_picked(state: &State, sky: &Opened) -> Option<String> {
+pub fn name_picked(state: &State, sky: &OpenSky) -> Option<String> {
     Some(match state.picked? {
         Picked::Object(hit) => state.scene.objects[hit.object].name.clone(),
         Picked::Sky(direction) => name_texel(shown_texel(sky, &state.view, direction).1),
     })
 }
 
+/// Middle grey, from which stops are counted.
+pub const MIDDLE_GREY: f32 = 0.18;
+
 /// The sky at a screen position.
-pub fn probe(sky: &Opened, view: &View, at: Vec2, size_px: Vec2) -> Option<Rows> {
-    let direction = view.sky_at(at, size_px)?;
+pub struct Probe {
+    pub rows: Rows,
+    /// The sky's light there, before exposure.
+    pub luminance: f32,
+}
+
+pub fn probe(sky: &OpenSky, state: &State, at: Vec2) -> Option<Probe> {
+    let view = &state.view;
+    let direction = view.sky_at(at, state.size_px)?;
     let world = (view.sky.cube_from_world().transpose() * direction).normalize().as_vec3();
-    let (heading, (level, shown)) = (Heading::toward(world), shown_texel(sky, view, direction));
+    let heading = Heading::toward(world);
+    let (level, shown) = shown_texel(sky, view, direction);
+    let levels = &sky.prepared.levels;
+    let color = levels.levels()[level].get(shown).truncate() * levels.scale();
+    let exposed = color * state.adjustments.now.exposure_ev.exp2();
+    let stops = (luminance(exposed) / MIDDLE_GREY).log2();
     let mut rows = vec![
-        ("direction", numbers(&world.to_array())),
-        ("yaw, pitch", format!("{:.2}° {:.2}°", heading.yaw_deg, heading.pitch_deg)),
-        ("face", name_texel(shown)),
+        ("Luminance", light(&[luminance(exposed)])),
+        ("EV", if stops.is_finite() { format!("{stops:+.2} from grey") } else { "black".into() }),
+        ("Linear RGB", light(&exposed.to_array())),
     ];
-    let source = &sky.loaded.sky;
-    let (picture, texel) = match source.levels().get(level) {
-        Some(stored) => (&stored.faces()[shown.picture], shown),
-        None if level > 0 => (&sky.levels.levels()[level].faces()[shown.picture], shown),
-        None => {
-            let texel = source.texel_toward(direction);
-            rows.push(("in the file", format!("texel ({}, {})", texel.x, texel.y)));
-            (&source.pictures()[0], texel)
+    if let Some(original) = &sky.original {
+        let texel = original.texel_toward(direction);
+        let stored = match original.levels().get(level) {
+            Some(cube) if level > 0 => stored_value(&cube.faces()[shown.picture], shown),
+            _ => stored_value(&original.pictures()[texel.picture], texel),
+        };
+        rows.push(("In the file", stored));
+        if original.levels().is_empty() {
+            rows.push(("File texel", format!("({}, {})", texel.x, texel.y)));
         }
-    };
-    let color = picture.get(texel.x, texel.y);
+    }
     rows.extend([
-        ("stored", stored_value(picture, texel)),
-        ("linear", light(&color.to_array()[..3])),
+        ("Face", name_texel(shown)),
+        ("Yaw, pitch", format!("{:.2}° {:.2}°", heading.yaw_deg, heading.pitch_deg)),
+        ("Direction", numbers(&world.to_array())),
     ]);
-    Some(rows)
+    Some(Probe { rows, luminance: luminance(color) })
 }
 
 fn stored_value(picture: &Picture, at: TexelAt) -> String {
@@ -95,24 +112,25 @@ pub fn spaces(state: &State) -> Option<Rows> {
         }
     };
     Some(vec![
-        ("local", numbers(&local.to_array())),
-        ("world", numbers(&world.to_array())),
-        ("view", numbers(&view.to_array())),
-        ("clip", numbers(&clip.to_array())),
-        ("screen", numbers(&screen.to_array())),
+        ("Local", numbers(&local.to_array())),
+        ("World", numbers(&world.to_array())),
+        ("View", numbers(&view.to_array())),
+        ("Clip", numbers(&clip.to_array())),
+        ("Screen", numbers(&screen.to_array())),
     ])
 }
 
 /// The cube-space directions of the texels that were cleaned on loading, with each one's fault.
-pub fn invalid_texels(sky: &Opened) -> Vec<(&'static str, DVec3)> {
-    let (grid, report) = (sky.loaded.sky.grid(), &sky.loaded.report);
+pub fn invalid_texels(sky: &OpenSky) -> Vec<(&'static str, DVec3)> {
+    let (Some(original), report) = (&sky.original, &sky.report) else { return Vec::new() };
     let direction = |at: &TexelAt| {
-        if sky.loaded.sky.levels().is_empty() {
-            return grid.centre_of(*at);
+        if original.levels().is_empty() {
+            return original.cube_direction_of(*at);
         }
         // The places are as stored, and the solver may have moved their face since.
         let face = report.applied.destination_of(Face::ALL[at.picture]);
-        let st = (DVec2::new(at.x as f64, at.y as f64) + 0.5) / grid.size() * 2.0 - 1.0;
+        let st =
+            (DVec2::new(at.x as f64, at.y as f64) + 0.5) / original.face_size() as f64 * 2.0 - 1.0;
         face.point(report.applied[face].turn.apply(st))
     };
     report

@@ -4,8 +4,9 @@ use std::time::{Duration, Instant};
 
 use glam::{DVec3, Vec2};
 
-use super::bindings::{Command, Errand};
+use super::bindings::{Command, SkyRequest, WindowRequest};
 use super::controls::{Action, Controls};
+use super::history::History;
 use super::input::Input;
 use super::steering::Steering;
 use welkin::Named;
@@ -35,16 +36,60 @@ pub enum Label {
     Picked,
 }
 
+/// How long a label stays.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum LabelTime {
+    /// For a few words.
+    Brief,
+    /// For a sentence.
+    Long,
+}
+
+impl LabelTime {
+    fn duration(self) -> Duration {
+        Duration::from_secs(match self {
+            Self::Brief => 2,
+            Self::Long => 6,
+        })
+    }
+}
+
+/// What is done to one sky, on screen and in all that is saved of it.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Adjustments {
+    pub exposure_ev: f32,
+    pub rotate: Heading,
+}
+
+/// A page of the panel.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Tab {
+    #[default]
+    Sky,
+    Save,
+    Inspect,
+    Learn,
+}
+
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Shown {
     pub panel: bool,
+    pub tab: Tab,
+    /// The picked point in the five spaces.
+    pub spaces: bool,
     pub help: bool,
     pub edges: bool,
     pub seams: bool,
 }
 
 pub struct State {
+    /// Its exposure and rotation follow from `adjustments`.
     pub view: View,
+    pub adjustments: History<Adjustments>,
+    /// Stops that are added on screen alone, to show a very bright or dark sky.
+    pub viewing_ev: f32,
+    /// Whether a control of the panel is being dragged or typed in.
+    pub is_control_held: bool,
     pub scene: Scene,
     /// The rig that was chosen. With nothing to orbit, the camera turns on the spot regardless.
     pub rig: Rig,
@@ -59,8 +104,8 @@ pub struct State {
     pub last_level: f32,
     /// The label, and when it goes.
     pub label: Option<(Label, Instant)>,
-    /// What the app has yet to do.
-    pub errands: Vec<Errand>,
+    pub sky_requests: Vec<SkyRequest>,
+    pub window_requests: Vec<WindowRequest>,
     /// What a reset goes back to, unless the sky is a partial panorama.
     home: View,
     coverage: Option<Coverage>,
@@ -73,19 +118,25 @@ pub struct State {
 
 impl State {
     pub fn new(view: View, tour: Option<Tour>, now: Instant) -> Self {
+        let adjustments =
+            Adjustments { exposure_ev: view.sky.tone.exposure_ev, rotate: view.sky.rotate };
         Self {
             view,
+            adjustments: History::new(adjustments),
+            viewing_ev: 0.0,
+            is_control_held: false,
             scene: crate::still_life::still_life(),
             rig: Rig::default(),
             tour,
             frozen: None,
             picked: None,
             mouse_look: false,
-            shown: Shown { panel: true, ..Shown::default() },
+            shown: Shown { panel: true, spaces: true, ..Shown::default() },
             size_px: Vec2::ZERO,
             last_level: 0.0,
             label: None,
-            errands: Vec::new(),
+            sky_requests: Vec::new(),
+            window_requests: Vec::new(),
             home: view,
             coverage: None,
             before_tour: None,
@@ -93,6 +144,40 @@ impl State {
             steering: Steering::default(),
             now,
         }
+    }
+
+    pub fn set_scale_factor(&mut self, pixels_per_point: f32) {
+        self.controls.set_scale_factor(pixels_per_point);
+    }
+
+    /// Puts the adjustments into the view, and makes an undo step of a finished gesture.
+    pub fn show_adjustments(&mut self) {
+        if !self.is_control_held && !self.controls.is_dragging() {
+            self.adjustments.settle();
+        }
+        let (adjustments, style) = (&self.adjustments.now, &mut self.view.sky);
+        style.tone.exposure_ev = adjustments.exposure_ev + self.viewing_ev;
+        style.rotate = adjustments.rotate;
+    }
+
+    pub fn viewing_note(&self) -> Option<String> {
+        let how = if self.viewing_ev < 0.0 { "bright" } else { "dark" };
+        let stops = self.viewing_ev;
+        (stops != 0.0).then(|| {
+            format!("This sky is very {how}, so it is shown at {stops:+} EV. That is never saved.")
+        })
+    }
+
+    /// The keys that a newcomer should try first.
+    pub fn hint(&self) -> String {
+        let can_move = self.view.shows_objects() || self.view.sky.box_half_size.is_some();
+        let moving = if can_move { "W A S D to move" } else { "O for objects" };
+        ["drag to look", moving, "M strip or cube", "H all keys"].join("   ·   ")
+    }
+
+    /// When the picture will next change with no further input.
+    pub fn next_frame(&self) -> Option<Instant> {
+        if self.is_moving() { Some(self.now) } else { self.label.as_ref().map(|label| label.1) }
     }
 
     /// False while the window is minimised.
@@ -112,8 +197,8 @@ impl State {
         if self.mouse_look { Some(self.size_px / 2.0) } else { self.controls.pointer() }
     }
 
-    pub fn announce(&mut self, text: impl Into<String>, seconds: f32) {
-        self.label = Some((Label::Text(text.into()), self.now + Duration::from_secs_f32(seconds)));
+    pub fn announce(&mut self, text: impl Into<String>, time: LabelTime) {
+        self.label = Some((Label::Text(text.into()), self.now + time.duration()));
     }
 
     /// Moves the clock on. It runs before each input too, so a key counts for just as long as it was held.
@@ -145,7 +230,7 @@ impl State {
         self.mouse_look &= input != Input::FocusLost;
         let (size_px, has_camera) =
             (self.size_px, self.view.sky.unfold.is_none() && self.is_drawable());
-        match self.controls.interpret(input) {
+        match self.controls.interpret(input, now) {
             Some(Action::Run(command)) => self.run(command),
             Some(Action::Click(_)) if self.shown.help => self.shown.help = false,
             Some(Action::Click(at)) => {
@@ -153,9 +238,7 @@ impl State {
             }
             Some(Action::Release) => self.steering.release(&self.view, now),
             _ if !has_camera => {}
-            Some(Action::Grab(at)) if !self.mouse_look => {
-                self.steering.grab(&self.view, at, size_px, self.object_at(at).is_some())
-            }
+            Some(Action::Grab(at)) if !self.mouse_look => self.steering.grab(at),
             Some(Action::DragTo(at)) => {
                 self.take_over();
                 self.steering.drag_to(&mut self.view, at, size_px, now);
@@ -178,7 +261,7 @@ impl State {
     fn take_over(&mut self) {
         if self.tour.take().is_some() {
             self.view.pose.heading.roll_deg = 0.0;
-            self.announce("tour stopped: R resets the view", 2.0);
+            self.announce("tour stopped: R resets the view", LabelTime::Brief);
         }
     }
 
@@ -194,14 +277,15 @@ impl State {
         self.view.selected = hit.map(|hit| hit.object);
         self.picked =
             hit.map(Picked::Object).or_else(|| self.view.sky_at(at, self.size_px).map(Picked::Sky));
-        self.label = self.picked.map(|_| (Label::Picked, self.now + Duration::from_secs(3)));
+        self.label = self.picked.map(|_| (Label::Picked, self.now + LabelTime::Brief.duration()));
     }
 
     /// Carries a command out, and names its result on screen.
     pub fn run(&mut self, command: Command) {
         if let Some(result) = self.apply(command) {
-            self.announce(result, 2.0);
+            self.announce(result, LabelTime::Brief);
         }
+        self.show_adjustments();
     }
 
     fn apply(&mut self, command: Command) -> Option<String> {
@@ -220,8 +304,15 @@ impl State {
             Command::Edges => format!("face edges {}", on_or_off(flip(&mut shown.edges))),
             Command::Seams => format!("seam error {}", on_or_off(flip(&mut shown.seams))),
             Command::Exposure(stops) => {
-                view.sky.tone.exposure_ev = (view.sky.tone.exposure_ev + stops).clamp(-64.0, 64.0);
-                format!("exposure {:+.1}", view.sky.tone.exposure_ev)
+                let exposure_ev = &mut self.adjustments.now.exposure_ev;
+                *exposure_ev = (*exposure_ev + stops).clamp(-64.0, 64.0);
+                format!("exposure {exposure_ev:+.1}")
+            }
+            Command::Undo => {
+                if self.adjustments.undo() { "undone" } else { "nothing to undo" }.into()
+            }
+            Command::Redo => {
+                if self.adjustments.redo() { "redone" } else { "nothing to redo" }.into()
             }
             Command::Level(step) => {
                 (view.sky.level, view.roughness) =
@@ -270,13 +361,19 @@ impl State {
                 return None;
             }
             Command::Escape => {
-                (self.mouse_look, shown.help, view.selected, self.picked) =
-                    (false, false, None, None);
-                self.errands.push(Errand::Dismiss);
+                self.mouse_look = false;
+                shown.help = false;
+                view.selected = None;
+                self.picked = None;
+                self.sky_requests.push(SkyRequest::Dismiss);
                 return None;
             }
-            Command::Errand(errand) => {
-                self.errands.push(errand);
+            Command::Sky(request) => {
+                self.sky_requests.push(request);
+                return None;
+            }
+            Command::Window(request) => {
+                self.window_requests.push(request);
                 return None;
             }
         })

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use glam::{DVec3, Vec2, Vec3};
 
 use super::controls::Motion;
-use welkin::camera::{Heading, Rig};
+use welkin::camera::{Heading, Rig, ndc_from_screen};
 use welkin::view::{LensKind, View};
 
 pub const FOV_RANGE_DEG: std::ops::RangeInclusive<f32> = 0.05..=140.0;
@@ -16,6 +16,8 @@ const FAST: f32 = 4.0;
 const VIEWS_PER_S: f32 = 1.2;
 /// Mouse look turns one field of view for this much motion.
 const MOUSE_PER_VIEW: f32 = 500.0;
+/// A drag of the window's height takes an orbit this far round.
+const ORBIT_DEG_PER_HEIGHT: f32 = 150.0;
 /// A throw's speed is that of the drag's last moments.
 const THROW_WINDOW: Duration = Duration::from_millis(80);
 /// A glide slows by a factor of e in this time.
@@ -23,8 +25,6 @@ const GLIDE_S: f32 = 0.18;
 
 #[derive(Debug)]
 struct Drag {
-    /// The world direction that stays under the pointer. Without one, the subject follows the hand.
-    grabbed: Option<Vec3>,
     at: Vec2,
     /// Recent turns, and when each was made.
     trail: VecDeque<(Instant, Vec2)>,
@@ -47,20 +47,18 @@ impl Steering {
         (self.drag, self.glide_deg_per_s) = (None, Vec2::ZERO);
     }
 
-    pub fn grab(&mut self, view: &View, at: Vec2, size_px: Vec2, is_on_object: bool) {
-        let holds_object = is_on_object && self.rig == Rig::Orbit;
-        let grabbed = sky_direction(view, at, size_px).filter(|_| !holds_object);
+    pub fn grab(&mut self, at: Vec2) {
         self.stop();
-        self.drag = Some(Drag { grabbed, at, trail: VecDeque::new() });
+        self.drag = Some(Drag { at, trail: VecDeque::new() });
     }
 
+    /// The turn depends on how far the pointer moves, and never on where it is.
     pub fn drag_to(&mut self, view: &mut View, at: Vec2, size_px: Vec2, now: Instant) {
         let Some(drag) = &mut self.drag else { return };
-        let by_hand = (at - drag.at) * Vec2::new(180.0, -180.0) / size_px.y;
-        let turn = drag
-            .grabbed
-            .and_then(|grabbed| turn_to_show(view, grabbed, at, size_px))
-            .unwrap_or(by_hand);
+        // What is orbited turns with the hand. Otherwise the sky follows it.
+        let has_subject = self.rig == Rig::Orbit || view.sky.outside.is_some();
+        let deg_per_height = if has_subject { ORBIT_DEG_PER_HEIGHT } else { -deg_per_height(view) };
+        let turn = (at - drag.at) * Vec2::new(1.0, -1.0) * deg_per_height / size_px.y;
         drag.at = at;
         drag.trail.retain(|(when, _)| now - *when < THROW_WINDOW);
         drag.trail.push_back((now, turn));
@@ -80,10 +78,10 @@ impl Steering {
         self.turn(view, mouse * Vec2::new(1.0, -1.0) * view.fov_deg / MOUSE_PER_VIEW);
     }
 
-    /// An orbit moves in and out. Otherwise the lens changes, and keeps the sky at `toward` there.
+    /// An orbit moves in and out, and otherwise the lens changes. What is at `toward` stays there.
     pub fn zoom(&self, view: &mut View, factor: f32, toward: Option<Vec2>, size_px: Vec2) {
         if self.rig == Rig::Orbit {
-            return Rig::dolly(&mut view.pose, &mut view.distance, factor);
+            return dolly(view, factor, toward, size_px);
         }
         let anchor = toward.and_then(|at| Some((at, sky_direction(view, at, size_px)?)));
         let fov_deg = 2.0 * ((view.fov_deg / 2.0).to_radians().tan() * factor).atan().to_degrees();
@@ -125,6 +123,22 @@ impl Steering {
             self.rig.turn(&mut view.pose, view.distance, degrees.x, degrees.y);
         }
     }
+}
+
+/// The rate of turning at which the middle of the view keeps pace with the pointer.
+pub fn deg_per_height(view: &View) -> f32 {
+    (2.0 * (view.fov_deg / 2.0).to_radians().tan()).to_degrees()
+}
+
+/// Scales an orbit about the point that is seen at `toward`, as far away as its target.
+fn dolly(view: &mut View, factor: f32, toward: Option<Vec2>, size_px: Vec2) {
+    let beside_target = toward.zip(view.camera(size_px).ok()).map(|(at, camera)| {
+        camera.lens.point_at(ndc_from_screen(at, size_px), view.distance).with_z(0.0)
+    });
+    let before = view.distance;
+    Rig::dolly(&mut view.pose, &mut view.distance, factor);
+    let shift = beside_target.unwrap_or_default() * (1.0 - view.distance / before);
+    view.pose.position += view.pose.heading.rotation() * shift;
 }
 
 /// The world direction at a screen position, where turning the camera moves the sky across it.

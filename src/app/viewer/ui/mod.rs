@@ -1,132 +1,147 @@
-//! What egui draws over the sky.
+//! What egui draws over the sky. It needs no window.
 
-mod export;
 mod help;
+mod icons;
 mod notices;
 mod overlay;
 mod painter;
 mod panel;
 mod readout;
+mod room;
 mod style;
+mod thumbnails;
 mod widgets;
 
-use std::time::Instant;
+use std::time::Duration;
 
-use painter::{Drawing, Painter};
-use winit::event::WindowEvent;
-use winit::window::Window;
+use glam::Vec2;
+pub use painter::Painter;
+use room::{Kind, Placed, Room};
 
 use super::input::Input;
-use super::session::Session;
+use super::inspect;
 use super::state::State;
-use welkin::Gpu;
+use super::workspace::Workspace;
 
-pub struct Ui {
-    pub painter: Painter,
-    /// When egui next wants to be drawn, for an animation or a tooltip.
-    pub next_frame: Option<Instant>,
-    context: egui::Context,
-    platform: egui_winit::State,
-    notices: notices::Notices,
+/// In a narrower window, a large card takes the panel's place while it is shown.
+const ROOMY_WIDTH: f32 = 680.0;
+
+/// What only the device knows of the sky.
+#[derive(Default)]
+pub struct SkyFacts {
+    /// What the adapter cannot show.
+    pub shortfall: Option<String>,
 }
 
-impl Ui {
-    pub fn new(window: &Window, gpu: &Gpu, format: wgpu::TextureFormat) -> Self {
+/// One frame of the interface.
+pub struct Output {
+    pub platform: egui::PlatformOutput,
+    /// How soon egui wants another, for a tooltip or for progress.
+    pub repaint_delay: Duration,
+    primitives: Vec<egui::ClippedPrimitive>,
+    textures: egui::TexturesDelta,
+    pixels_per_point: f32,
+}
+
+/// A frame that is never painted has no use for its changes to textures.
+impl Drop for Output {
+    fn drop(&mut self) {
+        self.textures.clear();
+    }
+}
+
+pub struct Interface {
+    pub context: egui::Context,
+    /// The cards of the last frame.
+    pub placed: Vec<Placed>,
+    notices: notices::Notices,
+    thumbnails: thumbnails::Thumbnails,
+}
+
+impl Interface {
+    pub fn new() -> Self {
         let context = egui::Context::default();
         style::apply(&context);
-        let largest_texture = gpu.device.limits().max_texture_dimension_2d.min(2048) as usize;
-        let platform = egui_winit::State::new(
-            context.clone(),
-            egui::ViewportId::ROOT,
-            window,
-            Some(window.scale_factor() as f32),
-            None,
-            Some(largest_texture),
-        );
-        Self {
-            painter: Painter::new(gpu, format),
-            next_frame: None,
-            context,
-            platform,
-            notices: Default::default(),
-        }
+        let (placed, notices, thumbnails) = Default::default();
+        Self { context, placed, notices, thumbnails }
     }
 
-    /// Shows egui an event. True if it is the panel's alone.
-    pub fn offer(
-        &mut self,
-        window: &Window,
-        event: &WindowEvent,
-        input: Option<Input>,
-        state: &State,
-    ) -> bool {
-        let is_key = matches!(event, WindowEvent::KeyboardInput { .. });
-        // egui would take Tab and the arrows for itself, so it has keys only for a text field or a menu.
-        let has_menu = egui::Popup::is_any_open(&self.context);
-        let is_typing = self.context.text_edit_focused() || has_menu;
-        let is_ours = if is_key {
-            !is_typing
-        } else {
-            state.mouse_look
-                && matches!(event, WindowEvent::CursorMoved { .. } | WindowEvent::MouseInput { .. })
-        };
-        if is_ours {
-            return false;
-        }
-        let _ = self.platform.on_window_event(window, event);
-        let is_over_panel = has_menu || state.pointer().is_some_and(|at| covers(&self.context, at));
-        input.is_some_and(|input| {
-            matches!(input, Input::KeyDown { .. }) || (is_over_panel && input.starts_at_pointer())
-        })
+    pub fn wants_keys(&self) -> bool {
+        self.context.text_edit_focused() || egui::Popup::is_any_open(&self.context)
     }
 
-    pub fn copy(&mut self, text: String) {
-        log::info!("copied: {text}");
-        self.platform.set_clipboard_text(text);
+    pub fn has_controls(&self) -> bool {
+        self.placed.iter().any(|placed| placed.card.kind == Kind::Controls)
     }
 
-    /// Lays one frame out, and lets the panel change the state. `shortfall` says what the adapter cannot show.
+    /// Whether an input that egui has seen is egui's alone.
+    pub fn takes(&self, input: Input, state: &State) -> bool {
+        let is_over_controls = state.pointer().is_some_and(|at| self.has_controls_at(at));
+        matches!(input, Input::KeyDown { .. }) || (is_over_controls && input.starts_at_pointer())
+    }
+
+    /// An open menu takes a click anywhere, to close.
+    fn has_controls_at(&self, at_px: Vec2) -> bool {
+        let at = egui::pos2(at_px.x, at_px.y) / self.context.pixels_per_point();
+        let is_hit =
+            |placed: &Placed| placed.card.kind == Kind::Controls && placed.rect.contains(at);
+        egui::Popup::is_any_open(&self.context) || self.placed.iter().any(is_hit)
+    }
+
+    /// Lays one frame out, and lets its controls change the workspace.
     pub fn run(
         &mut self,
-        window: &Window,
-        state: &mut State,
-        session: &mut Session,
-        shortfall: Option<String>,
-    ) -> Drawing {
-        let started = Instant::now();
-        let output = self.context.run_ui(self.platform.take_egui_input(window), |ui| {
-            let context = ui.ctx();
-            if let Some(sky) = &session.sky {
-                overlay::show(context, state, sky);
-            }
-            if state.shown.panel {
-                panel::show(context, state, session, shortfall.as_deref());
-            }
-            if state.shown.help {
-                help::show(context);
-            }
-            self.notices.show(context, state, session);
-        });
-        self.platform.handle_platform_output(window, output.platform_output);
-        self.next_frame = output
-            .viewport_output
-            .get(&egui::ViewportId::ROOT)
-            .and_then(|root| started.checked_add(root.repaint_delay));
-        let primitives = self.context.tessellate(output.shapes, output.pixels_per_point);
-        let drawing = self.painter.prepare(
-            &primitives,
-            output.textures_delta,
-            output.pixels_per_point,
-            state.size_px,
-        );
-        log::debug!("panel took {} µs", started.elapsed().as_micros());
-        drawing
+        input: egui::RawInput,
+        workspace: &mut Workspace,
+        facts: &SkyFacts,
+    ) -> Output {
+        let context = self.context.clone();
+        let output = context.run_ui(input, |ui| self.show(ui, workspace, facts));
+        workspace.state.is_control_held = context.egui_is_using_pointer() || self.wants_keys();
+        workspace.state.show_adjustments();
+        let root = output.viewport_output.get(&egui::ViewportId::ROOT);
+        Output {
+            platform: output.platform_output,
+            repaint_delay: root.map_or(Duration::MAX, |root| root.repaint_delay),
+            primitives: context.tessellate(output.shapes, output.pixels_per_point),
+            textures: output.textures_delta,
+            pixels_per_point: output.pixels_per_point,
+        }
     }
-}
 
-/// Whether the panel or a menu lies at a position in physical pixels.
-fn covers(context: &egui::Context, at: glam::Vec2) -> bool {
-    context
-        .layer_id_at(egui::pos2(at.x, at.y) / context.pixels_per_point())
-        .is_some_and(|layer| layer.order != egui::Order::Background)
+    fn show(&mut self, ui: &mut egui::Ui, workspace: &mut Workspace, facts: &SkyFacts) {
+        let Workspace { state, session, form, .. } = workspace;
+        if let Some(sky) = &session.sky {
+            overlay::show(ui.ctx(), state, sky);
+        }
+        let pointer = state.pointer().filter(|&at| state.shown.panel && !self.has_controls_at(at));
+        let probe =
+            pointer.zip(session.sky.as_ref()).and_then(|(at, sky)| inspect::probe(sky, state, at));
+        let is_cramped = ui.ctx().content_rect().width() < ROOMY_WIDTH;
+        let mut room = Room::new(ui);
+        self.notices.log_label(state, session);
+
+        if state.shown.help {
+            help::show(&mut room);
+            self.placed = room.placed;
+            return;
+        }
+        if let Some(sky) = &session.sky
+            && state.shown.panel
+            && !(is_cramped && session.failure.is_some())
+        {
+            let mut panel = panel::Panel { state, sky, form, facts, probe: probe.as_ref() };
+            room.column("panel", style::PANEL_WIDTH, |ui| panel.show(ui));
+        }
+        notices::failure(&mut room, session);
+        if state.shown.panel {
+            self.thumbnails.folder_row(&mut room, session);
+        }
+        notices::label(&mut room, state, session);
+        self.notices.activity(&mut room, session);
+        if let Some(sky) = session.sky.as_ref().filter(|_| state.shown.panel) {
+            readout::show(&mut room, state, sky, probe.as_ref());
+        }
+        self.placed = room.placed;
+    }
 }

@@ -3,84 +3,102 @@
 use std::time::{Duration, Instant};
 
 use egui::{Align2, RichText};
-
-use super::style::{self, BAD, MARGIN};
-use crate::viewer::inspect::name_picked;
-use crate::viewer::session::{Failure, Session};
-use crate::viewer::state::{Label, State};
 use welkin::Named;
 use welkin::sky::Layout;
 
+use super::room::{Card, Kind, Room};
+use super::style::{self, BAD, FAINT};
+use super::widgets::note;
+use crate::viewer::inspect::name_picked;
+use crate::viewer::session::{Activity, Session};
+use crate::viewer::state::{Label, State};
+
 /// Progress ticks slowly, because on a software driver each frame takes time from the work itself.
-const TICK: Duration = Duration::from_millis(500);
+/// Work that ends before the first tick is never shown.
+const TICK: Duration = Duration::from_millis(400);
+const WIDTH: f32 = 600.0;
+const BAR_WIDTH: f32 = 180.0;
 
 #[derive(Default)]
 pub struct Notices {
     busy_since: Option<Instant>,
-    /// Each label is logged once.
+    /// When the label that was last logged ends.
     logged: Option<Instant>,
 }
 
-/// A card in a corner that the pointer passes through.
-pub fn floating(name: &str, corner: Align2) -> egui::Area {
-    egui::Area::new(egui::Id::unique(name))
-        .anchor(corner, -corner.to_sign() * MARGIN)
-        .interactable(false)
-        .fade_in(false)
-}
-
 impl Notices {
-    pub fn show(&mut self, context: &egui::Context, state: &State, session: &mut Session) {
-        let width = (context.content_rect().width() - 4.0 * MARGIN - 24.0).clamp(1.0, 640.0);
-        let card = |area: egui::Area, content: &mut dyn FnMut(&mut egui::Ui)| {
-            area.order(egui::Order::Foreground).show(context, |ui| {
-                ui.set_max_width(width);
-                style::card().show(ui, content)
-            });
-        };
-
-        let label = state.label.as_ref().and_then(|(label, ends)| match label {
-            Label::Text(text) => Some((text.clone(), *ends)),
-            Label::Picked => Some((name_picked(state, session.sky.as_ref()?)?, *ends)),
-        });
-        if let Some((text, ends)) = &label
-            && self.logged.replace(*ends) != Some(*ends)
+    pub fn log_label(&mut self, state: &State, session: &Session) {
+        let ends = state.label.as_ref().map(|(_, ends)| *ends);
+        if std::mem::replace(&mut self.logged, ends) != ends
+            && let Some(text) = label_text(state, session)
         {
             log::info!("{text}");
         }
-        if session.error.is_some() {
-            card(floating("error", Align2::CENTER_CENTER).interactable(true), &mut |ui| {
-                failure(ui, session)
-            });
-        }
-        if let Some((text, _)) = label {
-            card(floating("label", Align2::CENTER_BOTTOM), &mut |ui| drop(ui.heading(&text)));
-        }
+    }
 
-        let activity = session.activity();
-        self.busy_since = activity.as_ref().map(|_| self.busy_since.unwrap_or_else(Instant::now));
-        if let Some((activity, since)) = activity.zip(self.busy_since) {
-            let text = format!("{activity}…  {:.1} s", since.elapsed().as_secs_f32());
-            card(floating("activity", Align2::RIGHT_BOTTOM), &mut |ui| drop(ui.label(&text)));
-            context.request_repaint_after(TICK);
+    pub fn activity(&mut self, room: &mut Room, session: &Session) {
+        let Some(Activity { text, report }) = session.activity() else {
+            self.busy_since = None;
+            return;
+        };
+        room.context().request_repaint_after(TICK);
+        let elapsed = self.busy_since.get_or_insert_with(Instant::now).elapsed();
+        if elapsed < TICK / 2 && session.sky.is_some() {
+            return;
         }
+        let align =
+            if session.sky.is_some() { Align2::RIGHT_BOTTOM } else { Align2::CENTER_CENTER };
+        room.show(Card { name: "progress", kind: Kind::Text, align, width: BAR_WIDTH }, |ui| {
+            ui.add(egui::Label::new(&text).truncate());
+            let seconds = format!("{:.0} s", elapsed.as_secs_f32());
+            let Some((stage, share)) = report else {
+                note(ui, seconds, FAINT);
+                return;
+            };
+            ui.add(egui::ProgressBar::new(share).desired_height(4.0).fill(style::ACCENT));
+            note(ui, format!("{stage}, {:.0}%  ·  {seconds}", 100.0 * share), FAINT);
+        });
     }
 }
 
-fn failure(ui: &mut egui::Ui, session: &mut Session) {
-    let Some(Failure { message, unrecognised }) = &session.error else { return };
-    ui.label(RichText::new(message).color(BAD));
-    let unrecognised = unrecognised.clone();
-    ui.horizontal_wrapped(|ui| {
-        session.error.take_if(|_| ui.button("Dismiss").clicked());
-        let Some(source) = unrecognised else { return };
-        ui.weak("or open it as");
-        for &layout in
-            Layout::ALL.iter().filter(|layout| !matches!(layout, Layout::Faces | Layout::Cube))
-        {
-            if ui.button(layout.name()).clicked() {
-                session.open_as(source.clone(), layout);
+fn label_text(state: &State, session: &Session) -> Option<String> {
+    match &state.label.as_ref()?.0 {
+        Label::Text(text) => Some(text.clone()),
+        Label::Picked => name_picked(state, session.sky.as_ref()?),
+    }
+}
+
+pub fn label(room: &mut Room, state: &State, session: &Session) {
+    if let Some(text) = label_text(state, session) {
+        let card =
+            Card { name: "label", kind: Kind::Text, align: Align2::CENTER_BOTTOM, width: WIDTH };
+        room.show(card, |ui| _ = ui.label(RichText::new(&text).size(14.0)));
+    }
+}
+
+pub fn failure(room: &mut Room, session: &mut Session) {
+    let Some(failure) = &session.failure else { return };
+    let (mut is_dismissed, mut chosen) = (false, None);
+    let card =
+        Card { name: "error", kind: Kind::Controls, align: Align2::CENTER_TOP, width: WIDTH };
+    room.show(card, |ui| {
+        ui.label(RichText::new(&failure.message).color(BAD));
+        ui.horizontal_wrapped(|ui| {
+            is_dismissed = ui.button("Dismiss").on_hover_text("Put this away  (Esc)").clicked();
+            let Some(source) = &failure.unrecognised else { return };
+            ui.weak("or open it as");
+            let is_picture = |layout: &&Layout| !matches!(layout, Layout::Faces | Layout::Cube);
+            for &layout in Layout::ALL.iter().filter(is_picture) {
+                if ui.button(layout.name()).on_hover_text(layout.meaning()).clicked() {
+                    chosen.insert(source.clone()).options.from = Some(layout);
+                }
             }
-        }
+        });
     });
+    if is_dismissed {
+        session.failure = None;
+    }
+    if let Some(source) = chosen {
+        session.open_as(source);
+    }
 }

@@ -3,9 +3,9 @@
 use egui::{Align2, Color32, FontId, Pos2, Stroke};
 use glam::{DVec2, DVec3, Vec2, Vec3};
 
-use super::style::{ACCENT, BAD, CAUTION, GOOD, GROUND, TEXT};
+use super::style::{ACCENT, BAD, CARD, CAUTION, GOOD, TEXT};
 use crate::viewer::inspect::{invalid_texels, world_from_box};
-use crate::viewer::loader::Opened;
+use crate::viewer::session::OpenSky;
 use crate::viewer::state::{Picked, State};
 use welkin::camera::{Camera, screen_from_ndc};
 use welkin::cube::{Edge, Face};
@@ -13,7 +13,7 @@ use welkin::sky::Arrangement;
 use welkin::view::{Shading, Unfold};
 use welkin::{Named, View};
 
-pub fn show(context: &egui::Context, state: &State, sky: &Opened) {
+pub fn show(context: &egui::Context, state: &State, sky: &OpenSky) {
     let Ok(camera) = state.view.camera(state.size_px) else { return };
     let canvas = Canvas {
         painter: context.layer_painter(egui::LayerId::background()),
@@ -57,9 +57,9 @@ pub fn show(context: &egui::Context, state: &State, sky: &Opened) {
     canvas.mark(state.mouse_look.then_some(state.size_px / 2.0), "", TEXT);
 }
 
-fn edges(canvas: &Canvas, sky: &Opened, with_error: bool) {
+fn edges(canvas: &Canvas, sky: &OpenSky, with_error: bool) {
     for &edge in Edge::all() {
-        let seam = sky.seams.at(edge, &Arrangement::default());
+        let seam = sky.prepared.seams.at(edge, &Arrangement::default());
         let color = if !with_error {
             TEXT
         } else if seam.joins() {
@@ -80,8 +80,8 @@ fn edges(canvas: &Canvas, sky: &Opened, with_error: bool) {
     }
 }
 
-fn face_names(canvas: &Canvas, sky: &Opened) {
-    let report = &sky.loaded.report;
+fn face_names(canvas: &Canvas, sky: &OpenSky) {
+    let report = &sky.report;
     for &face in Face::ALL {
         let stored = report.stored_name(report.applied[face].source);
         let (text, color) = match report.applied.change_at(face) {
@@ -205,14 +205,14 @@ impl Canvas {
         let Some(at) = at.filter(|_| !text.is_empty()) else { return };
         let galley = self.painter.layout_no_wrap(text.into(), FontId::proportional(13.0), color);
         let place = Align2::CENTER_CENTER.anchor_size(self.position(at), galley.size());
-        self.painter.rect_filled(place.expand2(egui::vec2(5.0, 2.0)), 4, GROUND);
+        self.painter.rect_filled(place.expand2(egui::vec2(5.0, 2.0)), 4, CARD);
         self.painter.galley(place.min, galley, color);
     }
 
     /// A ring, with any text above it.
     fn mark(&self, at: Option<Vec2>, text: &str, color: Color32) {
         let Some(at) = at else { return };
-        for stroke in [Stroke::new(3.5, GROUND), Stroke::new(1.5, color)] {
+        for stroke in [Stroke::new(3.5, CARD), Stroke::new(1.5, color)] {
             self.painter.circle_stroke(self.position(at), 7.0 - stroke.width / 2.0, stroke);
         }
         self.label(Some(at - Vec2::Y * 20.0 * self.painter.pixels_per_point()), text, color);

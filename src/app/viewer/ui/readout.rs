@@ -1,64 +1,99 @@
-//! The corner opposite the panel: the picked point, the sky under the pointer, and what overlays mean.
+//! The corner opposite the panel: what the colours mean, the sky under the pointer, and the picked point.
 
-use egui::{Align2, RichText};
-
-use super::style::{self, WIDTH};
-use super::widgets::facts;
-use crate::viewer::inspect;
-use crate::viewer::loader::Opened;
-use crate::viewer::state::State;
+use egui::{Align2, Color32, FontId, Rect, Sense, Ui, pos2, vec2};
 use welkin::cube::Edge;
 use welkin::view::Shading;
 
-pub fn show(context: &egui::Context, state: &State, sky: &Opened) {
-    let pointer = state.pointer().filter(|&at| !super::covers(context, at));
-    let probe = pointer.and_then(|at| inspect::probe(sky, &state.view, at, state.size_px));
-    let picked = inspect::name_picked(state, sky).zip(inspect::spaces(state));
-    let legends = legends(state, sky);
-    if probe.is_none() && picked.is_none() && legends.is_empty() {
-        return;
-    }
-    let has_room = context.content_rect().width() > 2.5 * WIDTH;
-    super::notices::floating(
-        "readout",
-        if has_room { Align2::RIGHT_TOP } else { Align2::RIGHT_BOTTOM },
-    )
-    .show(context, |ui| {
-        style::card().show(ui, |ui| {
-            ui.set_width(WIDTH);
-            for legend in legends {
-                ui.label(RichText::new(legend).small());
-            }
-            if let Some((name, spaces)) = picked {
-                ui.label(name);
-                facts(ui, spaces);
-            }
-            if let Some(probe) = probe {
-                ui.label(if state.view.roughness.is_some() {
-                    "Sharp sky under the pointer"
-                } else {
-                    "Sky under the pointer"
-                });
-                facts(ui, probe);
-            }
+use super::room::{Card, Kind, Room};
+use super::style::FAINT;
+use super::widgets::{facts, note};
+use crate::viewer::inspect::{self, Probe};
+use crate::viewer::session::OpenSky;
+use crate::viewer::state::State;
+
+const WIDTH: f32 = 232.0;
+/// False colour has a band for each stop, out to this many from middle grey.
+const FALSE_COLOR_STOPS: i32 = 9;
+
+pub fn show(room: &mut Room, state: &State, sky: &OpenSky, probe: Option<&Probe>) {
+    let width = WIDTH.min(room.space().x);
+    let mut card = |name, content: &dyn Fn(&mut Ui)| {
+        room.show(Card { name, kind: Kind::Text, align: Align2::RIGHT_TOP, width }, |ui| {
+            ui.set_width(width);
+            content(ui);
         });
-    });
+    };
+    match state.view.sky.shading {
+        Shading::FalseColor => card("legend", &false_color_legend),
+        Shading::Clipped => card("legend", &|ui| {
+            let text = "Red stripes are at or above white, and blue ones are black. \
+                        Rings mark texels that were cleaned on loading.";
+            note(ui, text, FAINT);
+        }),
+        Shading::Texture | Shading::VertexColors => {}
+    }
+    if state.shown.seams {
+        card("seams", &|ui| _ = note(ui, worst_seam(sky), FAINT));
+    }
+    if let Some((name, spaces)) = inspect::name_picked(state, sky).zip(inspect::spaces(state))
+        && state.shown.spaces
+    {
+        card("spaces", &|ui| {
+            ui.label(&name);
+            facts(ui, &spaces);
+        });
+    }
+    if let Some(probe) = probe {
+        // The Inspect tab is for those who want every figure.
+        let count =
+            if state.shown.tab == crate::viewer::state::Tab::Inspect { usize::MAX } else { 3 };
+        let rows = probe.rows.iter().take(count).cloned().collect();
+        card("probe", &|ui| facts(ui, &rows));
+    }
 }
 
-fn legends(state: &State, sky: &Opened) -> Vec<String> {
-    let shading = match state.view.sky.shading {
-        Shading::FalseColor => Some(
-            "A band is one stop, and grey is 18%. Blue is 6 stops under it, cyan 3 under, yellow 3 over and red 6 over.",
-        ),
-        Shading::Clipped => Some(
-            "Red stripes are at or above white, and blue ones black. Rings mark texels that were cleaned.",
-        ),
-        Shading::Texture | Shading::VertexColors => None,
-    };
-    let seams = Edge::all().iter().map(|&edge| (edge, sky.seams.at(edge, &Default::default())));
-    let worst = seams.max_by(|a, b| a.1.severity().total_cmp(&b.1.severity())).filter(|_| state.shown.seams).map(|(edge, seam)| {
+fn false_color_legend(ui: &mut Ui) {
+    note(ui, "Stops from 18% grey", FAINT);
+    let (rect, _) = ui.allocate_exact_size(vec2(ui.available_width(), 28.0), Sense::hover());
+    let band_width = rect.width() / (2 * FALSE_COLOR_STOPS + 1) as f32;
+    for stops in -FALSE_COLOR_STOPS..=FALSE_COLOR_STOPS {
+        let left = rect.left() + (stops + FALSE_COLOR_STOPS) as f32 * band_width;
+        let band = Rect::from_min_size(pos2(left, rect.top()), vec2(band_width, 14.0));
+        let [red, green, blue] = false_color(stops as f32).to_array();
+        let color = Color32::from(egui::Rgba::from_rgb(red, green, blue));
+        ui.painter().rect_filled(band, 0, color);
+        if stops % 3 == 0 {
+            let text = if stops == 0 { "0".into() } else { format!("{stops:+}") };
+            let at = pos2(band.center().x, rect.bottom());
+            ui.painter().text(at, Align2::CENTER_BOTTOM, text, FontId::proportional(10.5), FAINT);
+        }
+    }
+}
+
+/// `false_color` in `wgsl/skybox.wgsl` is its twin, and a test compares them.
+fn false_color(stops: f32) -> glam::Vec3 {
+    const EVERY_THIRD_STOP: [[f32; 3]; 7] = [
+        [0.0; 3],
+        [0.01, 0.02, 0.6],
+        [0.0, 0.45, 0.55],
+        [0.18; 3],
+        [0.9, 0.75, 0.0],
+        [0.9, 0.01, 0.0],
+        [1.0; 3],
+    ];
+    let place = stops / 3.0 + 3.0;
+    let [below, above] =
+        [place.floor(), place.ceil()].map(|index| EVERY_THIRD_STOP[index as usize]);
+    glam::Vec3::from(below).lerp(above.into(), place.fract())
+}
+
+fn worst_seam(sky: &OpenSky) -> String {
+    let seams =
+        Edge::all().iter().map(|&edge| (edge, sky.prepared.seams.at(edge, &Default::default())));
+    let worst = seams.max_by(|a, b| a.1.severity().total_cmp(&b.1.severity()));
+    let verdict = worst.map(|(edge, seam)| {
         let verdict = if seam.joins() { "joins" } else { "does not join" };
-        format!("Edges show their step in 8-bit levels. The worst is {edge}, at {:.1}, which {verdict}.", seam.step)
+        format!(" The worst is {edge}, at {:.1}, which {verdict}.", seam.step)
     });
-    shading.map(String::from).into_iter().chain(worst).collect()
+    format!("Each edge shows its step in 8-bit levels.{}", verdict.unwrap_or_default())
 }

@@ -5,11 +5,10 @@ use std::time::{Duration, Instant};
 use glam::{Vec2, Vec3};
 use winit::event::{DeviceId, MouseScrollDelta, TouchPhase, WindowEvent};
 use winit::keyboard::KeyCode;
-use winit::window::CursorGrabMode;
 
-use super::bindings::{self, Effect, Errand};
-use super::input::Input;
-use super::state::{Picked, State};
+use crate::viewer::bindings::{self, Effect, WindowRequest};
+use crate::viewer::input::Input;
+use crate::viewer::state::{Picked, State};
 use welkin::camera::{Heading, Rig};
 use welkin::view::SceneKind;
 use welkin::{Mode, View};
@@ -25,6 +24,7 @@ impl Replay {
         view.pose.position = view.home_position();
         let mut state = State::new(view, None, now);
         state.size_px = Vec2::new(1600.0, 1200.0);
+        state.set_scale_factor(1.0);
         Self { state, now }
     }
 
@@ -123,10 +123,8 @@ fn a_trackpad_zooms_like_a_wheel_and_a_nan_pinch_does_nothing() {
     for scale_factor in [1.0, 2.0] {
         let at_once = fov_after(&[scroll(60.0, scale_factor)]);
         assert!((fov_after(&[scroll(1.0, scale_factor); 60]) - at_once).abs() < 0.01);
-        assert!(
-            (fov_after(&[Input::ScrollNotches(3.0)])..=fov_after(&[Input::ScrollNotches(1.0)]))
-                .contains(&at_once)
-        );
+        let notches = 0.5 / scale_factor as f32;
+        assert!((fov_after(&[Input::ScrollNotches(notches)]) - at_once).abs() < 0.05);
     }
     assert!(fov_after(&[Input::Pinch(f32::NAN)]) == 60.0 && fov_after(&[Input::Pinch(0.1)]) < 60.0);
 }
@@ -144,7 +142,7 @@ fn the_middle_pixel_of_a_retina_window_picks_the_centre_ray() {
     );
     let mut scene = Replay::new(SceneKind::Objects);
     assert_eq!(scene.send(&[pointer, PRESS, RELEASE]).state.view.selected, Some(0));
-    assert_eq!(super::inspect::spaces(&scene.state).unwrap()[4].1[..11], *"800.0 600.0");
+    assert_eq!(crate::viewer::inspect::spaces(&scene.state).unwrap()[4].1[..11], *"800.0 600.0");
 }
 
 #[test]
@@ -165,14 +163,7 @@ fn frames_are_skipped_at_an_empty_size_and_then_resume() {
 }
 
 #[test]
-fn looking_works_whichever_grab_is_refused_and_only_mouse_look_grabs() {
-    for works in [CursorGrabMode::Locked, CursorGrabMode::Confined, CursorGrabMode::None] {
-        let mut held = CursorGrabMode::None;
-        super::app::set_grab(true, |mode| {
-            (mode == works).then(|| held = mode).ok_or(winit::error::ExternalError::Ignored)
-        });
-        assert_eq!(held, works);
-    }
+fn only_mouse_look_captures_the_pointer() {
     let mut replay = Replay::new(SceneKind::Objects);
     replay.send(&[Input::PointerAt(Vec2::ONE), PRESS, Input::MouseMotion(Vec2::X * 50.0), RELEASE]);
     assert!(!replay.state.mouse_look && replay.state.view.pose.heading == Heading::default());
@@ -189,8 +180,8 @@ fn looking_works_whichever_grab_is_refused_and_only_mouse_look_grabs() {
 }
 
 #[test]
-fn a_drag_and_a_zoom_keep_the_sky_under_the_pointer() {
-    let (from, to) = (Vec2::new(300.0, 400.0), Vec2::new(1100.0, 650.0));
+fn a_zoom_keeps_the_sky_under_the_pointer() {
+    let to = Vec2::new(1100.0, 650.0);
     for (fov_deg, heading) in [
         (100.0, Heading::default()),
         (60.0, Heading::new(170.0, 30.0, 20.0)),
@@ -198,7 +189,7 @@ fn a_drag_and_a_zoom_keep_the_sky_under_the_pointer() {
     ] {
         let mut replay = sky();
         (replay.state.view.fov_deg, replay.state.view.pose.heading) = (fov_deg, heading);
-        let grabbed = replay.sky_at(from);
+        let grabbed = replay.sky_at(to);
         let stray_px = |replay: &Replay| {
             replay
                 .state
@@ -208,11 +199,7 @@ fn a_drag_and_a_zoom_keep_the_sky_under_the_pointer() {
                 .distance(to)
         };
         assert!(
-            stray_px(replay.send(&[Input::PointerAt(from), PRESS, Input::PointerAt(to), RELEASE]))
-                < 1.0
-        );
-        assert!(
-            stray_px(replay.send(&[Input::ScrollNotches(4.0)])) < 1.0
+            stray_px(replay.send(&[Input::PointerAt(to), Input::ScrollNotches(4.0)])) < 1.0
                 && replay.state.view.fov_deg < fov_deg
         );
     }
@@ -296,17 +283,75 @@ fn a_shortcut_is_not_also_its_plain_key_and_no_key_is_bound_twice() {
     replay
         .send(&[Input::Modifiers { shift: false, shortcut: true }, down(KeyCode::KeyS, 's')])
         .wait(0.1, 1);
-    assert!(replay.state.errands == [Errand::Screenshot] && replay.position() == Vec3::ZERO);
+    assert!(
+        replay.state.window_requests == [WindowRequest::Screenshot]
+            && replay.position() == Vec3::ZERO
+    );
     let keys: Vec<_> =
         bindings::all().map(|(key, effect)| (key, matches!(effect, Effect::Shortcut(_)))).collect();
     assert!(keys.iter().enumerate().all(|(index, key)| !keys[..index].contains(key)));
 }
 
 #[test]
-fn the_formats_that_metal_offers_give_srgb_or_edr() {
-    use wgpu::TextureFormat::{Bgra8Unorm, Bgra8UnormSrgb, Rgba16Float};
-    let chosen = [false, true].map(|has_edr| {
-        super::screen::choose_format(&[Bgra8Unorm, Bgra8UnormSrgb, Rgba16Float], has_edr)
-    });
-    assert_eq!(chosen, [Some(Bgra8UnormSrgb), Some(Rgba16Float)]);
+fn cmd_m_minimises_and_leaves_the_mode_alone() {
+    let mut replay = sky();
+    replay.send(&[Input::Modifiers { shift: false, shortcut: true }, down(KeyCode::KeyM, 'm')]);
+    assert_eq!(replay.state.window_requests, [WindowRequest::Minimise]);
+    assert_eq!(replay.state.view.sky.mode, Mode::Cube);
+}
+
+#[test]
+fn a_drag_turns_the_same_wherever_it_starts() {
+    let (on_the_ball, on_the_ground, in_the_sky) =
+        ([800.0, 600.0], [1400.0, 1100.0], [100.0, 60.0]);
+    for scene in [SceneKind::Objects, SceneKind::None] {
+        let headings = [on_the_ball, on_the_ground, in_the_sky].map(|start| {
+            let (start, mut replay) = (Vec2::from(start), Replay::new(scene));
+            replay.send(&[
+                Input::PointerAt(start),
+                PRESS,
+                Input::PointerAt(start + Vec2::new(90.0, 40.0)),
+            ]);
+            replay.state.view.pose.heading
+        });
+        assert!(headings[0].yaw_deg.abs() > 2.0 && headings == [headings[0]; 3], "{headings:?}");
+    }
+}
+
+#[test]
+fn an_orbit_zooms_toward_the_pointer_under_either_lens() {
+    for letters in [&[][..], &[typed('p')]] {
+        let (mut replay, at) = (Replay::new(SceneKind::Objects), Vec2::new(1200.0, 500.0));
+        let camera = |replay: &Replay| replay.state.view.camera(replay.state.size_px).unwrap();
+        let ray = camera(replay.send(letters)).ray(at);
+        let before = replay.state.view.distance;
+        let point = ray.origin
+            + ray.direction * before / ray.direction.dot(replay.state.view.pose.heading.forward());
+        replay.send(&[Input::PointerAt(at), Input::ScrollNotches(3.0)]);
+        let seen = camera(&replay).project(glam::Mat4::IDENTITY, point).screen.truncate();
+        assert!(seen.distance(at) < 0.5 && replay.state.view.distance < 0.8 * before, "{seen}");
+    }
+}
+
+#[test]
+fn a_hard_flick_with_its_momentum_zooms_only_part_of_the_way() {
+    let mut replay = sky();
+    let flick = |replay: &mut Replay| {
+        for frame in 0..120 {
+            replay.wait(0.016, 1).send(&[Input::ScrollPoints(300.0 * 0.96f32.powi(frame))]);
+        }
+        replay.wait(0.3, 1).state.view.fov_deg
+    };
+    let (first, second) = (flick(&mut replay), flick(&mut replay));
+    assert!((25.0..35.0).contains(&first) && second < 0.6 * first, "{first} {second}");
+}
+
+#[test]
+fn a_shaky_click_is_still_a_click_on_a_retina_display() {
+    for (scale_factor, is_click) in [(1.0, false), (2.0, true)] {
+        let mut replay = sky();
+        replay.state.set_scale_factor(scale_factor);
+        let [start, end] = [500.0, 505.0].map(|at| Input::PointerAt(Vec2::splat(at)));
+        assert_eq!(replay.send(&[start, PRESS, end, RELEASE]).state.picked.is_some(), is_click);
+    }
 }

@@ -1,0 +1,290 @@
+//! The open sky, and the work in the background that keeps it up to date.
+//!
+//! Each job has a file, and none knows of the others or of the session. Workers hand their results
+//! over when they are polled, so everything here changes on the window's thread.
+
+mod folder;
+mod histogram;
+mod opening;
+mod prepared;
+mod refining;
+mod saves;
+mod thumbnail;
+mod watch;
+mod worker;
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::time::Instant;
+
+pub use folder::{Folder, THUMBNAIL_REACH};
+pub use histogram::Histogram;
+pub use opening::OpenSky;
+use opening::Opening;
+pub use prepared::{Destination, Prepared};
+use refining::Refiner;
+pub use refining::Wishes;
+pub use saves::Save;
+use saves::Saves;
+use watch::{Attempt, Watch};
+use welkin::io::{LoadError, Problem, as_one_sky, file_name};
+use welkin::sky::{Arrangement, Layout};
+pub use worker::{Waker, Worker};
+
+use crate::advice::explain;
+use crate::args::{ReadingArgs, SkyArgs};
+use welkin::progress::Stage;
+
+/// Why a sky is being read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reason {
+    Launch,
+    Open,
+    /// It is another of the folder's skies.
+    Step,
+    OptionsChanged,
+    FilesChanged(Attempt),
+    /// It was let go to make room for a sky that then failed.
+    Restore,
+}
+
+/// What has happened that the rest of the window should know.
+pub enum News {
+    Opened(Reason),
+    Saved(String),
+    NoOtherSky,
+    /// Something else that is on show has changed.
+    Changed,
+    /// The sky that the window was started for cannot be opened.
+    Fatal(anyhow::Error),
+}
+
+pub struct Failure {
+    pub message: String,
+    /// A picture that would open if its layout were named.
+    pub unrecognised: Option<SkyArgs>,
+}
+
+/// Work that is under way.
+pub struct Activity {
+    pub text: String,
+    /// Its stage and the share of that which is done, if they are known.
+    pub report: Option<(Stage, f32)>,
+}
+
+pub struct Session {
+    pub sky: Option<OpenSky>,
+    /// The last failure, until it is dismissed or something succeeds.
+    pub failure: Option<Failure>,
+    pub folder: Folder,
+    pub saves: Saves,
+    pub wishes: Wishes,
+    opener: Worker<Opening>,
+    /// What the opener is working on.
+    asked: (SkyArgs, Reason),
+    /// The options that each sky last opened with.
+    options: HashMap<PathBuf, ReadingArgs>,
+    refiner: Refiner,
+    watch: Watch,
+}
+
+impl Session {
+    pub fn new(source: SkyArgs, waker: &Waker) -> Self {
+        let mut session = Self {
+            sky: None,
+            failure: None,
+            folder: Folder::new(waker),
+            saves: Saves::new(waker),
+            wishes: Wishes::default(),
+            opener: Worker::new(waker),
+            asked: (source.clone(), Reason::Launch),
+            options: HashMap::new(),
+            refiner: Refiner::new(waker),
+            watch: Watch::new(waker),
+        };
+        session.folder.point_at(source.paths.first().map(PathBuf::as_path));
+        session.load(source, Reason::Launch);
+        session
+    }
+
+    fn load(&mut self, source: SkyArgs, reason: Reason) {
+        self.refiner.cancel();
+        if let Some(sky) = &mut self.sky {
+            sky.let_go();
+        }
+        self.asked = (source.clone(), reason);
+        let may_enter = matches!(reason, Reason::Launch | Reason::Open);
+        let destination = self.wishes.destination.clone();
+        self.opener.start(move |progress| opening::open(source, may_enter, destination, progress));
+    }
+
+    /// Opens what was dropped or chosen.
+    pub fn open(&mut self, paths: Vec<PathBuf>) {
+        let paths = as_one_sky(paths);
+        self.folder.point_at(paths.first().map(PathBuf::as_path));
+        self.open_as_before(paths, Reason::Open);
+    }
+
+    /// Opens one of the folder's skies.
+    pub fn open_neighbour(&mut self, path: PathBuf) {
+        self.folder.move_to([path.clone()]);
+        self.open_as_before(vec![path], Reason::Step);
+    }
+
+    fn open_as_before(&mut self, paths: Vec<PathBuf>, reason: Reason) {
+        let mut source = SkyArgs { paths, ..SkyArgs::default() };
+        source.options = self.options.get(&identity(&source)).copied().unwrap_or_default();
+        self.load(source, reason);
+    }
+
+    pub fn open_as(&mut self, source: SkyArgs) {
+        self.load(source, Reason::Open);
+    }
+
+    /// Changes between the faces as stored and as solved. `None` if the solver changed nothing.
+    pub fn flip_repair(&mut self) -> Option<&'static str> {
+        let OpenSky { source, report, .. } = self.sky.as_ref()?;
+        let repair = report.repair?;
+        let to_stored = report.applied != Arrangement::default();
+        let mut source = source.clone();
+        source.options.as_is = to_stored;
+        source.options.order = (!to_stored && report.layout == Layout::Cube).then_some(repair);
+        self.load(source, Reason::OptionsChanged);
+        Some(if to_stored { "faces as stored" } else { "faces as solved" })
+    }
+
+    pub fn fail(&mut self, message: String) {
+        log::warn!("{message}");
+        self.failure = Some(Failure { message, unrecognised: None });
+    }
+
+    /// What to call the sky, or the first one while it loads.
+    pub fn name(&self) -> String {
+        self.sky.as_ref().map_or_else(|| name_of(&self.asked.0), |sky| sky.report.name.clone())
+    }
+
+    /// Whether the sky on show is the one last asked for, in full detail.
+    pub fn is_settled(&self) -> bool {
+        !self.opener.is_busy() && !self.folder.is_stepping() && self.refiner.activity().is_none()
+    }
+
+    pub fn activity(&self) -> Option<Activity> {
+        let (text, report) = if self.opener.is_busy() {
+            (format!("Opening {}", name_of(&self.asked.0)), self.opener.last_report())
+        } else if self.saves.is_busy() {
+            ("Saving".into(), None)
+        } else {
+            (self.refiner.activity()?.into(), self.refiner.last_report())
+        };
+        Some(Activity { text, report })
+    }
+
+    /// When [`Session::poll`] will next have work, unless a worker wakes the window before.
+    pub fn next_due(&self) -> Option<Instant> {
+        self.watch.next_due().filter(|_| !self.opener.is_busy())
+    }
+
+    /// Takes one result from the workers, and starts what is due. Call it until it gives `None`.
+    pub fn poll(&mut self, now: Instant) -> Option<News> {
+        if let Some(opening) = self.opener.poll() {
+            return Some(self.arrive(opening, now));
+        }
+        if let Some(next) = self.folder.poll_step() {
+            let Some(path) = next else { return Some(News::NoOtherSky) };
+            self.open_neighbour(path);
+            return Some(News::Changed);
+        }
+        match self.saves.poll() {
+            Some(Ok(done)) => {
+                self.failure = None;
+                return Some(News::Saved(done));
+            }
+            Some(Err(error)) => {
+                self.fail(explain(error.as_ref()));
+                return Some(News::Changed);
+            }
+            None => {}
+        }
+
+        let sky = self.sky.as_mut().filter(|_| !self.opener.is_busy())?;
+        if let Some(attempt) = self.watch.poll(now) {
+            let source = sky.source.clone();
+            self.load(source, Reason::FilesChanged(attempt));
+            return Some(News::Changed);
+        }
+        let is_refined = self.refiner.update(sky, &self.wishes);
+        let has_thumbnail = self.is_settled() && self.folder.make_thumbnails();
+        (is_refined || has_thumbnail).then_some(News::Changed)
+    }
+
+    fn arrive(&mut self, Opening { result, folder }: Opening, now: Instant) -> News {
+        let (source, reason) = self.asked.clone();
+        if let Some((path, skies)) = folder {
+            self.folder.enter(path, skies);
+        }
+        let news = match result {
+            Ok(sky) => {
+                self.adopt(sky, reason);
+                News::Opened(reason)
+            }
+            Err(error) if reason == Reason::Launch => News::Fatal(error),
+            Err(_) if reason == Reason::FilesChanged(Attempt::First) => {
+                self.watch.retry(now);
+                News::Changed
+            }
+            Err(error) => {
+                self.fail(explain(error.as_ref()));
+                if let Some(failure) = &mut self.failure
+                    && let Some(LoadError { problem: Problem::Layout(_), .. }) =
+                        error.downcast_ref()
+                {
+                    failure.unrecognised = Some(source);
+                }
+                if matches!(reason, Reason::Open | Reason::Step | Reason::OptionsChanged)
+                    && let Some(sky) = self.sky.as_ref().filter(|sky| sky.original.is_none())
+                {
+                    self.load(sky.source.clone(), Reason::Restore);
+                }
+                News::Changed
+            }
+        };
+        // Even after a failure, since the sky's folder may have gone or come back.
+        if let Some(sky) = &self.sky
+            && let Err(cause) = self.watch.follow(&sky.report.files)
+        {
+            self.fail(format!("this sky will not reload when it is saved: {cause}"));
+        }
+        news
+    }
+
+    fn adopt(&mut self, sky: OpenSky, reason: Reason) {
+        self.options.insert(identity(&sky.source), sky.source.options);
+        if matches!(reason, Reason::Launch | Reason::Open | Reason::Step) {
+            self.watch.forget();
+            self.folder.move_to(sky.source.paths.iter().chain(&sky.report.files).cloned());
+        }
+        if let Some(index) = self.folder.index().filter(|_| reason != Reason::Restore) {
+            let thumbnail = thumbnail::thumbnail(&sky.prepared.levels);
+            self.folder.thumbnails.insert(self.folder.row[index].clone(), thumbnail);
+        }
+        if reason != Reason::Restore {
+            self.failure = None;
+        }
+        self.sky = Some(sky);
+    }
+}
+
+/// What tells one sky from another, however its path was spelt.
+pub fn identity(source: &SkyArgs) -> PathBuf {
+    match source.paths.first() {
+        Some(path) => path.canonicalize().unwrap_or(path.clone()),
+        None => name_of(source).into(),
+    }
+}
+
+fn name_of(source: &SkyArgs) -> String {
+    match source.paths.first() {
+        Some(path) => file_name(path),
+        None => source.builtin.unwrap_or_default().title(),
+    }
+}

@@ -1,0 +1,56 @@
+//! Saves, which run in turn so that two never choose the same name. None is ever cancelled.
+
+use std::sync::mpsc;
+use std::thread::JoinHandle;
+
+use anyhow::Result;
+
+use super::worker::Waker;
+
+/// Writes files, and says what it wrote.
+pub type Save = Box<dyn FnOnce() -> Result<String> + Send>;
+
+pub struct Saves {
+    pending: usize,
+    last: Option<JoinHandle<()>>,
+    finished: mpsc::Sender<Result<String>>,
+    results: mpsc::Receiver<Result<String>>,
+    waker: Waker,
+}
+
+impl Saves {
+    pub fn new(waker: &Waker) -> Self {
+        let (finished, results) = mpsc::channel();
+        Self { pending: 0, last: None, finished, results, waker: waker.clone() }
+    }
+
+    pub fn start(&mut self, save: Save) {
+        let (earlier, finished) = (self.last.take(), self.finished.clone());
+        let waker = self.waker.clone();
+        self.pending += 1;
+        self.last = Some(std::thread::spawn(move || {
+            if let Some(earlier) = earlier {
+                _ = earlier.join();
+            }
+            _ = finished.send(save());
+            waker.wake();
+        }));
+    }
+
+    pub fn poll(&mut self) -> Option<Result<String>> {
+        let result = self.results.try_recv().ok()?;
+        self.pending -= 1;
+        Some(result)
+    }
+
+    pub fn is_busy(&self) -> bool {
+        self.pending > 0
+    }
+
+    /// Waits for those that are under way.
+    pub fn finish(&mut self) {
+        if let Some(last) = self.last.take() {
+            _ = last.join();
+        }
+    }
+}

@@ -1,0 +1,110 @@
+//! Opening skies, stepping between them, and what belongs to each.
+
+use glam::Vec3;
+use welkin::Sky;
+
+use super::harness::{Harness, Scratch, sunny};
+use crate::viewer::bindings::{Command, SkyRequest};
+
+const NEXT: Command = Command::Sky(SkyRequest::Step(1));
+const PREVIOUS: Command = Command::Sky(SkyRequest::Step(-1));
+
+fn mean_of(scratch: &Scratch, name: &str) -> f32 {
+    Sky::open(scratch.path(name)).unwrap().brightness().mean.y
+}
+
+#[test]
+fn a_very_bright_or_dark_sky_is_shown_at_an_exposure_that_is_never_saved() {
+    for (light, word) in [(8192.0, "very bright"), (2f32.powi(-20), "very dark")] {
+        let scratch = Scratch::new();
+        let mut ui = Harness::open(&scratch.panorama("sky.hdr", 32, |_| Vec3::splat(light)));
+        let shown = light * ui.workspace.state.view.sky.tone.gain();
+        assert!(
+            (0.1..2.0).contains(&shown) && ui.label().contains(word) && ui.says(word),
+            "{shown}"
+        );
+        ui.workspace.form.folder = scratch.path("").to_string_lossy().into();
+        ui.run(Command::Exposure(1.0)).run(Command::Sky(SkyRequest::Export));
+        assert!((mean_of(&scratch, "sky.ktx2") / light - 2.0).abs() < 0.02);
+    }
+}
+
+#[test]
+fn adjustments_belong_to_one_sky_and_go_into_its_export_and_its_bake_alike() {
+    let scratch = Scratch::new();
+    let first = scratch.panorama("skies/a.hdr", 32, |_| Vec3::splat(0.25));
+    scratch.panorama("skies/b.hdr", 32, |_| Vec3::splat(0.25));
+    let mut ui = Harness::open(&format!("{first} --rotate 40,0,0"));
+    ui.workspace.form.folder = scratch.path("").to_string_lossy().into();
+    ui.workspace.form.bake_size = 16;
+    let style = ui.run(Command::Exposure(2.0)).workspace.state.view.sky;
+
+    let next = ui.run(NEXT).workspace.state.view.sky;
+    assert!(next.rotate.yaw_deg == 0.0 && next.tone.exposure_ev == 0.0);
+    ui.run(Command::Sky(SkyRequest::Export));
+    assert_eq!(ui.run(PREVIOUS).workspace.state.view.sky, style);
+    ui.run(Command::Sky(SkyRequest::Export)).run(Command::Sky(SkyRequest::Bake));
+    for (name, mean) in [("b.ktx2", 0.25), ("a.ktx2", 1.0), ("a-light/diffuse.ktx2", 1.0)] {
+        assert!((mean_of(&scratch, name) / mean - 1.0).abs() < 0.02, "{name}");
+    }
+}
+
+#[test]
+fn next_stays_in_the_folder_that_the_user_pointed_at() {
+    let scratch = Scratch::new();
+    scratch.panorama("above.png", 32, sunny);
+    for face in ["px", "nx", "py", "ny", "pz", "nz"] {
+        std::fs::create_dir_all(scratch.path("set")).unwrap();
+        image::RgbImage::new(4, 4).save(scratch.path(&format!("set/{face}.png"))).unwrap();
+    }
+    for start in ["set", "set/nz.png"] {
+        let mut ui = Harness::open(&scratch.word(start));
+        assert!(ui.run(NEXT).label().contains("no other sky"), "{}", ui.label());
+    }
+    let mut ui = Harness::open(&scratch.word(""));
+    let names = [0; 3].map(|_| ui.run(NEXT).workspace.session.name());
+    assert_eq!(names, ["set", "above.png", "set"]);
+}
+
+#[test]
+fn a_folder_opens_its_first_sky_and_its_thumbnails_open_the_others() {
+    let scratch = Scratch::new();
+    scratch.panorama("b.png", 32, |_| Vec3::X);
+    scratch.panorama("c.hdr", 32, |_| Vec3::Y * 5000.0);
+    std::fs::write(scratch.path("a.png"), "no picture").unwrap();
+    let mut ui = Harness::open(&scratch.word(""));
+    assert_eq!(ui.workspace.session.name(), "b.png");
+    ui.wait_until(|workspace| workspace.session.folder.thumbnails.len() == 3).frames();
+    let thumbnails = &ui.workspace.session.folder.thumbnails;
+    let color = |name| {
+        Some(thumbnails[&scratch.path(name)].as_ref()?.get(9, 9).truncate().normalize().round())
+    };
+    assert_eq!(["a.png", "b.png", "c.hdr"].map(color), [None, Some(Vec3::X), Some(Vec3::Y)]);
+    assert_eq!(ui.click("c.hdr").workspace.session.name(), "c.hdr");
+}
+
+#[test]
+fn a_large_sky_is_coarse_first_and_is_let_go_before_the_next_is_read() {
+    let scratch = Scratch::new();
+    let small = scratch.panorama("small.png", 32, sunny);
+    // A panorama's faces are a quarter of its width, however few its rows.
+    image::RgbImage::from_pixel(8200, 16, image::Rgb([9, 99, 199]))
+        .save(scratch.path("large.png"))
+        .unwrap();
+    std::fs::write(scratch.path("bad.png"), "no picture").unwrap();
+    let mut ui = Harness::open(&small);
+    let face_size = |ui: &Harness| {
+        ui.workspace.session.sky.as_ref().unwrap().prepared.levels.levels()[0].size()
+    };
+    let mut large =
+        crate::args::SkyArgs { paths: vec![scratch.path("large.png")], ..Default::default() };
+    large.options.from = Some(welkin::sky::Layout::Equirect);
+    ui.workspace.session.open_as(large);
+    assert_eq!(face_size(ui.wait_until(|workspace| workspace.session.name() == "large.png")), 512);
+    assert_eq!(face_size(ui.settle()), 2050);
+
+    ui.workspace.session.open(vec![scratch.path("bad.png")]);
+    assert!(face_size(&ui) == 512 && ui.workspace.session.sky.as_ref().unwrap().original.is_none());
+    assert_eq!(face_size(ui.settle()), 2050);
+    assert!(ui.workspace.session.failure.as_ref().unwrap().message.contains("bad.png"));
+}
