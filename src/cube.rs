@@ -13,9 +13,11 @@ use crate::Named;
 /// Takes a world direction to cube space, and back: it is its own inverse.
 pub const CUBE_FROM_WORLD: DMat3 = DMat3::from_diagonal(DVec3::new(1.0, 1.0, -1.0));
 
+/// Points that are each this far round from the last never line up.
+pub(crate) const GOLDEN_ANGLE: f64 = 2.399_963_229_728_653;
+
 /// Unit directions spread evenly over the sphere, on a Fibonacci lattice.
 pub(crate) fn even_directions(count: usize) -> impl Iterator<Item = DVec3> {
-    const GOLDEN_ANGLE: f64 = 2.399_963_229_728_653;
     (0..count).map(move |index| {
         let height = 1.0 - (2 * index + 1) as f64 / count as f64;
         let level = DVec2::from_angle(index as f64 * GOLDEN_ANGLE) * (1.0 - height * height).sqrt();

@@ -237,8 +237,10 @@ impl Display {
             });
             squares
         };
-        a.with_pictures(a.pictures().iter().zip(b.pictures()).map(squared).collect())
-            .with_description(Default::default())
+        Sky::of_pictures(
+            a.projection(),
+            a.pictures().iter().zip(b.pictures()).map(squared).collect(),
+        )
     }
 }
 

@@ -51,6 +51,7 @@ pub mod progress;
 pub mod adjust;
 pub mod bake;
 pub mod diff;
+pub mod generate;
 pub mod picture;
 pub mod scene;
 pub mod sky;

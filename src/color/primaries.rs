@@ -94,7 +94,7 @@ impl Primaries {
     }
 
     /// Takes linear colours in these primaries to CIE XYZ.
-    pub(super) fn xyz_from_rgb(self) -> DMat3 {
+    pub(crate) fn xyz_from_rgb(self) -> DMat3 {
         let [x, y] = self.white.map(f64::from);
         let white = CONES_FROM_XYZ * DVec3::new(x, y, 1.0 - x - y) / y;
         CONES_FROM_XYZ.inverse() * DMat3::from_diagonal(white) * self.relative_cones_from_rgb()

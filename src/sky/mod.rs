@@ -236,11 +236,11 @@ impl Sky {
         Self { description: Arc::clone(&self.description), ..Self::new(storage) }
     }
 
-    /// Other full-size pictures of the same shape, under the same description.
-    pub(crate) fn with_pictures(&self, mut pictures: Vec<Picture>) -> Self {
-        self.with_storage(match self.storage {
-            Storage::Cube(_) => Storage::Cube(vec![Cubemap::of_equal_faces(pictures)]),
-            Storage::Flat(projection, _) => Storage::Flat(projection, pictures.remove(0)),
+    /// From six equal faces, or one picture.
+    pub(crate) fn of_pictures(projection: Projection, mut pictures: Vec<Picture>) -> Self {
+        Self::new(match projection {
+            Projection::Cube => Storage::Cube(vec![Cubemap::of_equal_faces(pictures)]),
+            _ => Storage::Flat(projection, pictures.remove(0)),
         })
     }
 
