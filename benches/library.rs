@@ -5,6 +5,8 @@
 #[allow(dead_code, reason = "the program uses the rest")]
 #[path = "../src/app/builtin.rs"]
 mod builtin;
+#[path = "../src/app/still_life.rs"]
+mod still_life;
 
 use std::error::Error;
 use std::hint::black_box;
@@ -12,12 +14,13 @@ use std::time::Instant;
 
 use builtin::Builtin;
 use welkin::bake::Bake;
-use welkin::glam::Vec2;
 use welkin::io::{FileKind, encode_picture};
-use welkin::render::Frame;
+use welkin::render::{Frame, Quality};
 use welkin::sky::{Seams, Trust};
 use welkin::view::SceneKind;
-use welkin::{Format, Gpu, Mode, Offscreen, Renderer, Sky, SkyLevels, SkyTexture, View, wgpu};
+use welkin::{
+    Format, Gpu, Mode, Offscreen, Renderer, Sky, SkyLevels, SkyStyle, SkyTexture, View, wgpu,
+};
 
 /// A triangle over the whole target, with one colour or one cube sample.
 const FLOOR_SHADER: &str = "
@@ -66,8 +69,8 @@ fn main() -> Result<(), Box<dyn Error>> {
         adapter.name, adapter.backend
     );
     println!(
-        "| Milliseconds | Floor: flat fill | Floor: one cube sample | cube | strip | Lit scene | cube, read back |\n{}|",
-        "|---".repeat(7)
+        "| Milliseconds | Floor: flat fill | Floor: one cube sample | cube | strip | cube, read back | Scene, camera moving | Scene, light moving | Scene, refined |\n{}|",
+        "|---".repeat(9)
     );
     let hdr = Builtin::Day.sky();
     for (name, sky) in [("8-bit", &hdr.to_cube(2048, Format::Rgb8)?.into()), ("HDR", &hdr)] {
@@ -104,7 +107,7 @@ fn calls(name: &str, floor: Option<f64>, open: impl Fn() -> Sky) -> Result<(), B
     Ok(())
 }
 
-fn frames(gpu: &Gpu, sky: &Sky, [width, height]: [u32; 2]) -> Result<[f64; 6], Box<dyn Error>> {
+fn frames(gpu: &Gpu, sky: &Sky, [width, height]: [u32; 2]) -> Result<[f64; 8], Box<dyn Error>> {
     let Gpu { device, queue, .. } = gpu;
     let target = device.create_texture(&wgpu::TextureDescriptor {
         label: None,
@@ -132,26 +135,27 @@ fn frames(gpu: &Gpu, sky: &Sky, [width, height]: [u32; 2]) -> Result<[f64; 6], B
     };
 
     let mut renderer = Renderer::new(SkyTexture::new(device, queue, sky));
-    renderer.set_lighting(&Bake::of_levels(renderer.sky().levels()));
+    renderer.set_lighting(&Bake::of_levels(&SkyLevels::new(sky)));
+    renderer.set_scene(still_life::scene());
     let [fill, sample] = [None, Some(renderer.sky().cube())]
         .map(|cube| per_frame(&mut floor(device, &target, cube)));
-    let frame = Frame {
-        view: &target,
-        headroom: 1.0,
-        size_px: Vec2::new(width as f32, height as f32),
-        offset_px: Vec2::ZERO,
-    };
-    let [cube, strip, scene] = [
-        (Mode::Cube, SceneKind::None),
-        (Mode::Strip, SceneKind::None),
-        (Mode::Cube, SceneKind::Objects),
+    let mut scene = View { scene: SceneKind::Objects, ..View::default() };
+    scene.sky.ground = Some(still_life::ground(scene.scene, still_life::GROUND_HEIGHT));
+    scene.pose.heading.pitch_deg = -7.0;
+    let bare = |mode| View { sky: SkyStyle { mode, ..SkyStyle::default() }, ..View::default() };
+    let [cube, strip, camera_moving, light_moving, refined] = [
+        (bare(Mode::Cube), Quality::Draft, 0.0),
+        (bare(Mode::Strip), Quality::Draft, 0.0),
+        (scene, Quality::Draft, 0.0),
+        (scene, Quality::Draft, 0.01),
+        (scene, Quality::Refined, 0.0),
     ]
-    .map(|(mode, scene)| {
-        let mut view = View { scene, ..View::default() };
-        (view.sky.mode, view.pose.position) = (mode, view.home_position());
+    .map(|(mut view, quality, light_turn_deg)| {
+        let frame = Frame { quality, ..Frame::new(&target, FORMAT) };
         per_frame(&mut |encoder| {
-            // The sky turns, so that the shadow map is drawn again too.
-            view.sky.rotate.yaw_deg += 0.001;
+            view.pose.heading.yaw_deg += 0.01;
+            view.pose.position = view.home_position();
+            view.sky.rotate.yaw_deg += light_turn_deg;
             renderer.draw(encoder, frame, &view).expect("the default lens is valid");
         })
     });
@@ -159,7 +163,7 @@ fn frames(gpu: &Gpu, sky: &Sky, [width, height]: [u32; 2]) -> Result<[f64; 6], B
     let read_back =
         time(|| offscreen.frames(&mut renderer, (0..batch).map(|_| View::default())).count())
             / f64::from(batch);
-    Ok([fill, sample, cube, strip, scene, read_back])
+    Ok([fill, sample, cube, strip, read_back, camera_moving, light_moving, refined])
 }
 
 fn floor(

@@ -1,49 +1,43 @@
-// What the objects, their shadow map and the ground share.
+// What the passes of a lit scene share. Light is after exposure throughout.
 
 const PI = 3.14159265;
 
 struct Stage {
     clip_from_world: mat4x4f,
     shadow_from_world: mat4x4f,
-    cube_from_world: mat4x4f,
+    cube_from_world: mat3x3f,
+    // Takes a pixel to the homogeneous x and z at which its ray meets the floor.
+    floor_from_pixel: mat3x3f,
     // A position if w is 1. For an orthographic lens w is 0, and it is the way back to the eye.
     eye: vec4f,
     display: Display,
+    // Like the display's `light_from_texel`, for the baked maps.
+    light_from_map: mat3x3f,
     sun_direction: vec3f,
     sun_radius: f32,
     sun_irradiance: vec3f,
-    // Within the sun's cone, light above this luminance is the sun's.
+    // Within the sun's cone, the part of a texel above this luminance is the sun's.
     sun_threshold: f32,
-    sun_cone_cosine: f32,
+    // Irradiance over pi on the open floor, and the share of it that comes from the sun.
+    light_on_floor: vec3f,
+    floor_y: f32,
+    floor_sun_share: vec3f,
+    // 1 if there is a floor, and else 0.
+    has_floor: f32,
+    // The mean light that leaves the open floor.
+    light_from_floor: vec3f,
+    // How far above the floor the sky was taken, or 0 if the sky is not laid on it.
+    ground_height: f32,
+    // The middle of the floor's maps, and the distance from it within which they are finest.
+    floor_map_centre: vec2f,
+    floor_map_reach: f32,
     // The world size of one texel of the shadow map.
     shadow_texel: f32,
-    ground_y: f32,
-    // The square of the ground that the occlusion map covers.
-    occlusion_half_size: f32,
-    // The share of the ground's light that comes from the sun.
-    ground_sun_share: vec3f,
-    pad: f32,
-    // The least and greatest x and z that the objects darken.
-    ground_bounds: vec4f,
+    last_specular_level: f32,
+    // 1 if the sky's alpha counts, and else 0.
+    is_transparent: f32,
+    field_count: u32,
+    selected: u32,
 }
 
-@group(0) @binding(0) var<uniform> stage: Stage;
-
-struct Vertex {
-    @location(0) position: vec3f,
-    @location(1) normal: vec3f,
-}
-
-struct Instance {
-    // The rows of world_from_local.
-    @location(2) row_x: vec4f,
-    @location(3) row_y: vec4f,
-    @location(4) row_z: vec4f,
-    @location(5) color_and_roughness: vec4f,
-    @location(6) scale: vec3f,
-    @location(7) metal_and_selected: vec2f,
-}
-
-fn to_world(instance: Instance, local: vec4f) -> vec3f {
-    return vec3f(dot(instance.row_x, local), dot(instance.row_y, local), dot(instance.row_z, local));
-}
+@group(1) @binding(0) var<uniform> stage: Stage;

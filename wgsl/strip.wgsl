@@ -39,29 +39,30 @@ fn uv_at(level: f32, cell: vec2f, texel: vec2f) -> vec2f {
     return (origin(level) + cell * (size + 2.0) + 1.0 + inside * size) * sky.strip_texel;
 }
 
-@fragment
-fn fragment_main(in: Fragment) -> @location(0) vec4f {
-    // The level that hardware would choose goes by the longer side of the pixel's footprint.
-    let across = dpdx(in.texel);
-    let down = dpdy(in.texel);
-    let footprint = max(dot(across, across), dot(down, down));
+fn look_up(in: Fragment) -> vec4f {
+    return look_up_at(in, vec3f(0.0), level_of_pixel(texel_of(in)));
+}
 
-    let lod = clamp(0.5 * log2(max(footprint, 1.0)), sky.first_level, sky.last_level);
+fn texel_of(in: Fragment) -> vec3f {
+    return vec3f(in.texel, 0.0);
+}
 
+fn look_up_at(in: Fragment, offset: vec3f, lod: f32) -> vec4f {
+    let texel = in.texel + offset.xy;
     // A magnified sky, the usual case on a large screen, takes one turn and no work on levels. It
     // is a loop because software drivers would take both sides of a branch.
-    var light = vec3f(0.0);
+    var sum = vec4f(0.0);
     var level = floor(lod);
     loop {
-        var uv = in.cell_and_corner.zw + in.texel * sky.strip_texel;
-        if level > 0.0 {
-            uv = uv_at(level, in.cell_and_corner.xy, in.texel);
+        var uv = in.cell_and_corner.zw + texel * sky.strip_texel;
+        if level > 0.0 || PLACEMENT == PLACEMENT_FLOOR {
+            uv = uv_at(level, in.cell_and_corner.xy, texel);
         }
-        light += textureSampleLevel(strip, sky_sampler, uv, 0.0).rgb * (1.0 - abs(level - lod));
+        sum += textureSampleLevel(strip, sky_sampler, uv, 0.0) * (1.0 - abs(level - lod));
         if !(level < lod) {
             break;
         }
         level += 1.0;
     }
-    return paint(light, in.position, in.clip.xy);
+    return sum;
 }

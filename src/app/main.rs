@@ -5,7 +5,6 @@ mod args;
 mod builtin;
 mod cli;
 mod jobs;
-#[cfg(feature = "viewer")]
 mod still_life;
 #[cfg(feature = "viewer")]
 mod viewer;

@@ -73,7 +73,7 @@ impl Shading<'_> {
         }
     }
 
-    /// The split sum with multiple scattering. `ambient` in `wgsl/objects.wgsl` derives it.
+    /// The split sum with multiple scattering. `respond` in `wgsl/surface.wgsl` derives it.
     fn shade(&self, normal: Vec3, roughness: f32, metal: bool) -> Vec3 {
         let table = &self.table;
         let (f0, albedo) = if metal {
@@ -87,11 +87,11 @@ impl Shading<'_> {
         let entry = |x: f32| table.get(x as usize, at.y.round() as usize);
         let split = entry(at.x.floor()).lerp(entry(at.x.ceil()), at.x.fract());
 
-        let single = f0 * split.x + split.y;
         let (lost, mean_fresnel) = (1.0 - split.x - split.y, f0 + (1.0 - f0) / 21.0);
-        let multiple = single * mean_fresnel * lost / (1.0 - mean_fresnel * lost);
+        let glossy = (f0 * split.x + split.y) / (1.0 - mean_fresnel * lost);
+        // A rough lobe leans from the mirror direction toward the normal.
+        let direction = Vec3::NEG_Z.reflect(normal).lerp(normal, roughness * roughness);
         let diffuse = self.diffuse.sample(CUBE_FROM_WORLD.as_mat3() * normal).truncate();
-        single * self.reflected(Vec3::NEG_Z.reflect(normal), roughness)
-            + (multiple + albedo * (1.0 - single - multiple)) * diffuse
+        glossy * self.reflected(direction, roughness) + albedo * (1.0 - glossy) * diffuse
     }
 }

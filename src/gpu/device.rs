@@ -8,11 +8,8 @@ use crate::camera::LensError;
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum GpuError {
     /// No backend found an adapter.
-    #[error(
-        "no graphics adapter was found{}; install a Vulkan or OpenGL driver (on Debian, mesa-vulkan-drivers works without a GPU)",
-        .0.as_ref().map_or(String::new(), |backend| format!(" for WGPU_BACKEND={backend}; unset that, or name metal, vulkan, dx12 or gl. Otherwise"))
-    )]
-    NoAdapter(Option<String>),
+    #[error("no graphics adapter was found")]
+    NoAdapter,
     /// The device stopped, as when its driver restarts.
     #[error("the graphics device was lost: {0}")]
     Lost(String),
@@ -28,20 +25,14 @@ pub enum GpuError {
         limit: u32,
     },
     /// The adapter can draw skies, but not lit objects.
-    #[error(
-        "objects cannot be drawn through NVIDIA's OpenGL; use Vulkan (WGPU_BACKEND=vulkan), or --scene none"
-    )]
+    #[error("objects cannot be drawn through NVIDIA's OpenGL")]
     NoObjects,
+    /// A texture that was given as a sky is not six square layers that can be sampled.
+    #[error("a sky's texture must have six square layers, and allow sampling")]
+    NotACube,
     /// The view has an impossible lens.
     #[error(transparent)]
     Lens(#[from] LensError),
-}
-
-impl GpuError {
-    /// No adapter was found, for the backend that the environment names.
-    pub fn no_adapter() -> Self {
-        Self::NoAdapter(std::env::var("WGPU_BACKEND").ok())
-    }
 }
 
 /// A device with its adapter's full limits. Programs that have their own device need none of this.
@@ -57,6 +48,13 @@ pub struct Gpu {
 }
 
 impl Gpu {
+    /// The features that welkin uses where a device has them. It needs none.
+    pub const USEFUL_FEATURES: wgpu::Features = wgpu::Features::TEXTURE_COMPRESSION_BC
+        .union(wgpu::Features::TEXTURE_COMPRESSION_ETC2)
+        .union(wgpu::Features::TEXTURE_COMPRESSION_ASTC)
+        .union(wgpu::Features::TEXTURE_COMPRESSION_ASTC_HDR)
+        .union(wgpu::Features::FLOAT32_FILTERABLE);
+
     /// A device with no display, on the backend that `WGPU_BACKEND` names or else the best one.
     pub fn headless() -> Result<Self, GpuError> {
         Self::first_of(Self::on)
@@ -102,10 +100,11 @@ impl Gpu {
                     ..Default::default()
                 }),
             )
-            .map_err(|_| GpuError::no_adapter())?;
+            .map_err(|_| GpuError::NoAdapter)?;
         log::info!("using {} on {}", adapter.get_info().name, adapter.get_info().backend);
         let (device, queue) = pollster::block_on(adapter.request_device(&wgpu::DeviceDescriptor {
             label: Some("welkin"),
+            required_features: adapter.features() & Self::USEFUL_FEATURES,
             required_limits: adapter.limits(),
             memory_hints: wgpu::MemoryHints::MemoryUsage,
             ..Default::default()

@@ -6,6 +6,7 @@ use super::{Gpu, GpuError};
 use crate::picture::Picture;
 
 /// A buffer that one texture at a time is copied into.
+#[derive(Debug)]
 pub(crate) struct Readback {
     buffer: wgpu::Buffer,
     pitch: usize,

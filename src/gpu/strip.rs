@@ -12,8 +12,12 @@
 //! │ ⋮  │⋮│ level 2, and so on
 //! ```
 
-use super::upload;
+use glam::{DVec2, Vec2, Vec4};
 
+use super::pipeline::{self, Pipeline};
+use super::{Shader, upload};
+use crate::Named;
+use crate::camera::ndc_from_screen;
 use crate::cube::Face;
 use crate::picture::Picture;
 use crate::sky::Cubemap;
@@ -47,8 +51,8 @@ impl StripLayout {
         ]
     }
 
-    /// The top left of a face's border.
-    fn origin(&self, level: usize, face: Face) -> [usize; 2] {
+    /// The top left of a face's border, at one of its levels.
+    pub fn origin(&self, level: usize, face: Face) -> [usize; 2] {
         let (size, rows) = (self.face_size, 6 / self.columns);
         let pitch = (size >> level) + 2;
         // The levels from 1 up to this one take no more than size - (size >> (level - 1)) texels.
@@ -93,12 +97,66 @@ impl StripLayout {
             }
         }
     }
+
+    /// Draws some levels of the strip from a cube. Level i comes from the cube's level i + `skipped`.
+    pub(super) fn draw_levels(
+        &self,
+        device: &wgpu::Device,
+        pass: &mut wgpu::RenderPass,
+        format: wgpu::TextureFormat,
+        cube: &wgpu::TextureView,
+        levels: std::ops::Range<usize>,
+        skipped: isize,
+    ) {
+        const BUFFERS: &[Option<wgpu::VertexBufferLayout>] = &[Some(wgpu::VertexBufferLayout {
+            array_stride: size_of::<[Vec4; 2]>() as u64,
+            step_mode: wgpu::VertexStepMode::Vertex,
+            attributes: &wgpu::vertex_attr_array![0 => Float32x4, 1 => Float32x4],
+        })];
+        let size = Vec2::from(self.size().map(|side| side as f32));
+        let mut vertices = Vec::new();
+        for (level, &face) in
+            levels.flat_map(|level| Face::ALL.iter().map(move |face| (level, face)))
+        {
+            let edge = (self.face_size >> level) as f64;
+            let origin = DVec2::from(self.origin(level, face).map(|texels| texels as f64));
+            vertices.extend(SQUARE.map(|corner| {
+                let direction = face.point((corner * 2.0 - 1.0) * (1.0 + 2.0 / edge)).as_vec3();
+                let clip = ndc_from_screen((origin + corner * (edge + 2.0)).as_vec2(), size);
+                [direction.extend((level as isize + skipped) as f32), clip.extend(0.0).extend(1.0)]
+            }));
+        }
+        let shader = Shader::StripFromCube;
+        let copy = Pipeline { buffers: BUFFERS, ..Pipeline::new(shader, format) };
+        let copy = copy.create(device, &shader.compile(device), None);
+        let nearest = device.create_sampler(&wgpu::SamplerDescriptor {
+            label: Some("nearest"),
+            ..Default::default()
+        });
+        let resources =
+            [wgpu::BindingResource::Sampler(&nearest), wgpu::BindingResource::TextureView(cube)];
+        let label = "strip from cube";
+        pass.set_pipeline(&copy);
+        pass.set_bind_group(
+            0,
+            &pipeline::bind_group(device, label, &copy.get_bind_group_layout(0), &resources),
+            &[],
+        );
+        pass.set_vertex_buffer(
+            0,
+            pipeline::filled_buffer(device, label, wgpu::BufferUsages::VERTEX, &vertices).slice(..),
+        );
+        pass.draw(0..vertices.len() as u32, 0..1);
+    }
 }
+
+/// A square as two triangles, anticlockwise with y down.
+pub(crate) const SQUARE: [DVec2; 6] =
+    [DVec2::ZERO, DVec2::Y, DVec2::ONE, DVec2::ZERO, DVec2::ONE, DVec2::X];
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::Named;
 
     #[test]
     fn a_strip_of_four_texel_faces_has_three_levels() {

@@ -2,16 +2,68 @@
 
 use rayon::prelude::*;
 
+use crate::Named;
 use crate::cube::Face;
 use crate::picture::{Format, Picture};
-use crate::sky::Cubemap;
+use crate::sky::{BlockCube, BlockFormat, Cubemap};
 
-/// The texture format for the formats that [`SkyLevels`](crate::SkyLevels) holds.
-fn texture_format(format: Format) -> wgpu::TextureFormat {
+/// The texture format for each of the formats that are uploaded.
+pub(super) fn texture_format(format: Format) -> wgpu::TextureFormat {
     match format {
         Format::Rgba8 => wgpu::TextureFormat::Rgba8UnormSrgb,
         Format::Rgb9e5 => wgpu::TextureFormat::Rgb9e5Ufloat,
+        Format::RgbaFloat => wgpu::TextureFormat::Rgba32Float,
         _ => wgpu::TextureFormat::Rgba16Float,
+    }
+}
+
+/// The texture format of compressed faces of `size`, if the device can hold them as they are.
+pub(super) fn block_format(
+    device: &wgpu::Device,
+    blocks: &BlockCube,
+    size: usize,
+) -> Option<wgpu::TextureFormat> {
+    use wgpu::AstcBlock::*;
+    use wgpu::{AstcChannel, TextureFormat};
+    let astc = |[width, height]: [u8; 2], channel| {
+        let all = [
+            B4x4, B5x4, B5x5, B6x5, B6x6, B8x5, B8x6, B8x8, B10x5, B10x6, B10x8, B10x10, B12x10,
+            B12x12,
+        ];
+        let mut formats = all.into_iter().map(|block| TextureFormat::Astc { block, channel });
+        formats.find(|format| format.block_dimensions() == (width.into(), height.into()))
+    };
+    let format = match blocks.format {
+        BlockFormat::Bc1 => TextureFormat::Bc1RgbaUnormSrgb,
+        BlockFormat::Bc2 => TextureFormat::Bc2RgbaUnormSrgb,
+        BlockFormat::Bc3 => TextureFormat::Bc3RgbaUnormSrgb,
+        BlockFormat::Bc6h => TextureFormat::Bc6hRgbUfloat,
+        BlockFormat::Bc7 => TextureFormat::Bc7RgbaUnormSrgb,
+        BlockFormat::Etc2Rgb8 => TextureFormat::Etc2Rgb8UnormSrgb,
+        BlockFormat::Etc2Rgb8A1 => TextureFormat::Etc2Rgb8A1UnormSrgb,
+        BlockFormat::Etc2Rgba8 => TextureFormat::Etc2Rgba8UnormSrgb,
+        BlockFormat::Astc(block) => astc(block, AstcChannel::UnormSrgb)?,
+        BlockFormat::AstcHdr(block) => astc(block, AstcChannel::Hdr)?,
+    };
+    let (width, height) = format.block_dimensions();
+    let is_whole = [width, height].iter().all(|&side| size.is_multiple_of(side as usize));
+    (is_whole && device.features().contains(format.required_features())).then_some(format)
+}
+
+/// Fills a compressed cube from `levels`, each of which is six faces one after another.
+pub(super) fn write_blocks(queue: &wgpu::Queue, view: &wgpu::TextureView, levels: &[Vec<u8>]) {
+    let (texture, format) = (view.texture(), view.texture().format());
+    for (bytes, mip_level) in levels.iter().zip(0..) {
+        let size =
+            texture.size().mip_level_size(mip_level, texture.dimension()).physical_size(format);
+        let rows = size.height / format.block_dimensions().1;
+        let layout = wgpu::TexelCopyBufferLayout {
+            offset: 0,
+            bytes_per_row: Some((bytes.len() / Face::ALL.len() / rows as usize) as u32),
+            rows_per_image: Some(rows),
+        };
+        let target = wgpu::TexelCopyTextureInfo { mip_level, ..texture.as_image_copy() };
+        queue.write_texture(target, bytes, layout, size);
     }
 }
 
@@ -21,7 +73,7 @@ pub(super) fn create(
     label: &str,
     [width, height, layers]: [usize; 3],
     levels: usize,
-    format: Format,
+    format: wgpu::TextureFormat,
 ) -> wgpu::TextureView {
     let dimension = Some(if layers == 6 {
         wgpu::TextureViewDimension::Cube
@@ -38,7 +90,7 @@ pub(super) fn create(
         mip_level_count: levels as u32,
         sample_count: 1,
         dimension: wgpu::TextureDimension::D2,
-        format: texture_format(format),
+        format,
         usage: wgpu::TextureUsages::TEXTURE_BINDING | wgpu::TextureUsages::COPY_DST,
         view_formats: &[],
         // GL fixes a texture's kind when it is made.
@@ -84,7 +136,8 @@ pub(super) fn create_cube(
     label: &str,
     levels: &[Cubemap],
 ) -> wgpu::TextureView {
-    create(device, label, [levels[0].size(), levels[0].size(), 6], levels.len(), levels[0].format())
+    let (size, format) = (levels[0].size(), texture_format(levels[0].format()));
+    create(device, label, [size, size, 6], levels.len(), format)
 }
 
 pub(super) fn write_cube(
@@ -100,14 +153,30 @@ pub(super) fn write_cube(
     }
 }
 
-/// A 2D texture of one level.
+/// A cube texture of these levels.
+pub(crate) fn upload_cube(
+    device: &wgpu::Device,
+    queue: &wgpu::Queue,
+    label: &str,
+    levels: &[Cubemap],
+) -> wgpu::TextureView {
+    let view = create_cube(device, label, levels);
+    write_cube(queue, &view, levels, Face::ALL);
+    view
+}
+
+/// A 2D texture of these levels.
 pub(crate) fn upload_flat(
     device: &wgpu::Device,
     queue: &wgpu::Queue,
     label: &str,
-    picture: &Picture,
+    levels: &[Picture],
+    format: wgpu::TextureFormat,
 ) -> wgpu::TextureView {
-    let view = create(device, label, [picture.width(), picture.height(), 1], 1, picture.format());
-    write(queue, &view, 0, [0; 3], picture);
+    let size = [levels[0].width(), levels[0].height(), 1];
+    let view = create(device, label, size, levels.len(), format);
+    for (level, picture) in levels.iter().enumerate() {
+        write(queue, &view, level, [0; 3], picture);
+    }
     view
 }

@@ -1,89 +1,82 @@
-//! Drawing: one file for each pass, named like its shader in `wgsl/`.
+//! Drawing.
 //!
-//! [`Skybox`] draws into a pass of yours. [`Renderer`] runs the passes for a whole [`View`], and
-//! serves both the window and [`Offscreen`].
+//! [`Skybox`] draws into a pass of yours. [`Renderer`] runs the passes for a whole [`View`], into a
+//! [`Frame`] of yours or an [`Offscreen`].
 
-mod ground;
+mod fields;
+mod floor;
+mod frame;
+mod light;
 mod objects;
 mod offscreen;
-#[doc(hidden)]
-pub mod pipeline;
-mod shaders;
 mod shadow;
 mod sky_mesh;
 mod skybox;
 mod stage;
 mod target;
 
+pub use frame::{Frame, Quality};
 use glam::{Mat4, Vec2};
+use light::Light;
 pub use offscreen::Offscreen;
-use pipeline::Pipeline;
-#[doc(hidden)]
-pub use shaders::Shader;
+pub use sky_mesh::TextureChart;
+use skybox::Shot;
 pub use skybox::Skybox;
-use stage::Stage;
+use stage::{Stage, Take};
 pub use target::Target;
 
 use crate::bake::Bake;
 use crate::camera::LensError;
-use crate::gpu::SkyTexture;
+use crate::gpu::{SkyTexture, pipeline};
 use crate::scene::Scene;
-use crate::view::{SkyStyle, View};
+use crate::view::{Mode, SkyStyle, View};
 
 /// Every adapter offers this many samples, for every format that is drawn to.
 const SAMPLES: u32 = 4;
 const DEPTH_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Depth32Float;
 
-/// The place that a frame is drawn to.
-#[derive(Clone, Copy, Debug)]
-pub struct Frame<'a> {
-    /// A single-sampled attachment.
-    pub view: &'a wgpu::TextureView,
-    /// As [`Target::headroom`].
-    pub headroom: f32,
-    /// The size of the whole picture, of which `view` may be one tile.
-    pub size_px: Vec2,
-    /// Where the tile's top left is in that picture.
-    pub offset_px: Vec2,
-}
-
-impl Frame<'_> {
-    /// Magnifies the tile's part of clip space to the whole.
-    fn tile_from_clip(&self) -> Mat4 {
-        let tile =
-            Vec2::new(self.view.texture().width() as f32, self.view.texture().height() as f32);
-        let centre = crate::camera::ndc_from_screen(self.offset_px + tile / 2.0, self.size_px);
-        Mat4::from_scale((self.size_px / tile).extend(1.0))
-            * Mat4::from_translation(-centre.extend(0.0))
-    }
-}
+/// Each WGSL struct of uniforms: a shader that has it, its name, and its Rust twin's fields.
+#[cfg(test)]
+#[allow(clippy::type_complexity, reason = "it is one table, for one test")]
+pub(crate) const UNIFORM_TWINS: [(crate::gpu::Shader, &str, &[(&str, usize, usize)]); 5] = {
+    use crate::gpu::Shader;
+    [
+        (Shader::Objects, "Display", target::Display::FIELDS),
+        (Shader::Sky(Mode::Cube), "Sky", skybox::Uniforms::FIELDS),
+        (Shader::Objects, "Stage", stage::Uniforms::FIELDS),
+        (Shader::Objects, "Part", objects::Uniforms::FIELDS),
+        (Shader::Objects, "Field", fields::Uniforms::FIELDS),
+    ]
+};
 
 /// Draws a sky, and a scene lit by it.
+#[derive(Debug)]
 pub struct Renderer {
-    skybox: Skybox,
-    /// The sky's specular levels, for views with a roughness.
-    glossy: Option<SkyTexture>,
     sky: SkyTexture,
-    stage: Option<Stage>,
+    skybox: Skybox,
+    light: Option<Light>,
     scene: Scene,
-    depth: Attachment,
-    multisampled: Attachment,
+    /// Made by the first frame that shows objects.
+    stage: Option<Stage>,
+    /// Whether the GPU draws in tiles, as Apple's do. Multisampling is then nearly free.
+    is_tiled: bool,
+    depth: Transient,
+    multisampled: Transient,
 }
 
 impl Renderer {
-    /// A renderer of `sky` and the built-in still life.
+    /// A renderer of `sky`, with an empty scene.
     pub fn new(sky: SkyTexture) -> Self {
-        let skybox =
-            Skybox::with_texture(sky.clone(), Target::new(wgpu::TextureFormat::Rgba8UnormSrgb));
-        let (depth, multisampled) = Default::default();
+        let (device, any_target) = (sky.device(), Target::new(wgpu::TextureFormat::Rgba8UnormSrgb));
         Self {
-            skybox,
-            glossy: None,
-            sky,
+            skybox: Skybox::with_texture(sky.clone(), any_target),
+            light: None,
+            scene: Scene::default(),
             stage: None,
-            scene: Scene::still_life(),
-            depth,
-            multisampled,
+            is_tiled: device.adapter_info().transient_saves_memory == Some(true),
+            depth: Transient::default(),
+            multisampled: Transient::default(),
+            sky,
         }
     }
 
@@ -94,27 +87,29 @@ impl Renderer {
 
     /// Shows another sky at once. Objects keep their old light until [`Renderer::set_lighting`].
     pub fn set_sky(&mut self, sky: SkyTexture) {
-        (self.sky, self.glossy) = (sky, None);
+        self.skybox.set_texture(sky.clone());
+        self.sky = sky;
     }
 
     /// Lights the scene. Until this is called, objects are left out.
     pub fn set_lighting(&mut self, bake: &Bake) {
-        let (device, queue) = (self.sky.device(), self.sky.queue());
-        let specular =
-            crate::sky::SkyLevels::new(&bake.maps.specular).shown_like(self.sky.levels());
-        self.glossy = Some(SkyTexture::new(device, queue, specular));
-        match &mut self.stage {
-            Some(stage) => stage.set_lighting(bake),
-            None => self.stage = Some(Stage::new(device, queue, bake, &self.scene)),
-        }
+        self.light = Some(Light::new(self.sky.device(), self.sky.queue(), bake));
     }
 
-    /// Replaces the objects.
+    /// The scene that it draws, to pick from.
+    pub fn scene(&self) -> &Scene {
+        &self.scene
+    }
+
+    /// Replaces the scene. The next frame that shows it uploads all of it, unless it is unchanged.
     pub fn set_scene(&mut self, scene: Scene) {
+        if let Some(stage) = self.stage.as_mut().filter(|_| scene != self.scene) {
+            stage.forget_scene();
+        }
         self.scene = scene;
     }
 
-    /// Records one frame. Submit it before recording the next, as they share their uniforms.
+    /// Records one frame. Any number may go in one submission, in the order that they were recorded.
     pub fn draw(
         &mut self,
         encoder: &mut wgpu::CommandEncoder,
@@ -122,98 +117,141 @@ impl Renderer {
         view: &View,
     ) -> Result<(), LensError> {
         let (camera, sky_camera) = (view.camera(frame.size_px)?, view.sky_camera(frame.size_px)?);
-        let specular_levels = self.stage.as_ref().map_or(1, Stage::specular_levels);
-        let mut stage = self.stage.as_mut().filter(|_| view.shows_objects());
+        let style = self.choose_texture(view);
+        let light = self.light.as_ref().filter(|_| view.shows_objects());
         // A sky alone has no edges to smooth and nothing to hide behind.
-        let is_alone = stage.is_none() && view.sky.outside.is_none();
+        let is_alone = light.is_none() && view.sky.outside.is_none();
+        let is_smoothed = light.is_none() || frame.quality == Quality::Refined || self.is_tiled;
         let target = Target {
-            color: frame.view.texture().format(),
+            color: frame.format,
             depth: (!is_alone).then_some((DEPTH_FORMAT, view.depth)),
-            samples: if is_alone { 1 } else { SAMPLES },
+            samples: if !is_alone && is_smoothed { SAMPLES } else { 1 },
             headroom: frame.headroom,
         };
 
-        let (texture, level) = match view.roughness.zip(self.glossy.as_ref()) {
-            Some((roughness, glossy)) => (glossy, Some(roughness * (specular_levels - 1) as f32)),
-            None => (&self.sky, view.sky.level),
+        let objects = light.map(|light| {
+            let (sky, scene) = (&self.sky, &self.scene);
+            let stage = self.stage.get_or_insert_with(|| Stage::new(sky.device()));
+            let take = Take { sky, light, scene, view, camera: &camera, frame, target };
+            let prepared = stage.prepare(encoder, &take);
+            (&*stage, prepared)
+        });
+        let on_floor = objects.as_ref().filter(|_| self.scene.floor_y.is_some());
+        let shade = on_floor.map(|(stage, _)| stage.shade(frame.quality));
+        let shot = Shot {
+            view_from_world: sky_camera.pose.view_from_world(),
+            clip_from_view: sky_camera.lens.clip_from_view(),
+            tile_from_clip: frame.tile_from_clip(),
+            shade: shade.as_ref(),
+            is_chart: false,
         };
-        self.skybox.set_texture(texture.clone());
         self.skybox.set_target(target);
-        let style = SkyStyle { level, ..view.sky };
-        self.skybox.prepare_tile(
-            sky_camera.pose.view_from_world(),
-            sky_camera.lens.clip_from_view(),
-            frame.tile_from_clip(),
-            &style,
-        );
-        if let Some(stage) = &mut stage {
-            stage.prepare(&self.sky, &self.scene, view, &camera, frame.tile_from_clip(), target);
-            stage.draw_shadow_map(encoder);
-        }
+        self.skybox.prepare_shot(shot, &style);
 
         let (device, size) = (self.sky.device(), frame.view.texture().size());
-        let multisampled = (!is_alone)
-            .then(|| self.multisampled.get(device, "multisampled colour", size, target.color));
-        let store = if is_alone { wgpu::StoreOp::Store } else { wgpu::StoreOp::Discard };
-        let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
-            label: Some("sky and scene"),
-            color_attachments: &[Some(wgpu::RenderPassColorAttachment {
-                view: multisampled.unwrap_or(frame.view),
-                depth_slice: None,
-                resolve_target: multisampled.map(|_| frame.view),
-                ops: wgpu::Operations { load: backdrop(&view.sky), store },
-            })],
-            depth_stencil_attachment: (!is_alone).then(|| wgpu::RenderPassDepthStencilAttachment {
-                view: self.depth.get(device, "depth", size, DEPTH_FORMAT),
+        let multisampled = (target.samples > 1).then(|| {
+            self.multisampled.get(device, "multisampled colour", size, target.color, SAMPLES)
+        });
+        let color = wgpu::RenderPassColorAttachment {
+            view: multisampled.unwrap_or(frame.view),
+            depth_slice: None,
+            resolve_target: multisampled.map(|_| frame.view),
+            ops: wgpu::Operations {
+                load: wgpu::LoadOp::Clear(wgpu::Color::BLACK),
+                store: if multisampled.is_some() {
+                    wgpu::StoreOp::Discard
+                } else {
+                    wgpu::StoreOp::Store
+                },
+            },
+        };
+        let depth =
+            target.depth.map(|(format, direction)| wgpu::RenderPassDepthStencilAttachment {
+                view: self.depth.get(device, "depth", size, format, target.samples),
                 depth_ops: Some(wgpu::Operations {
-                    load: wgpu::LoadOp::Clear(view.depth.far()),
-                    store,
+                    load: wgpu::LoadOp::Clear(direction.far()),
+                    store: wgpu::StoreOp::Discard,
                 }),
                 stencil_ops: None,
-            }),
+            });
+        let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+            label: Some("sky and scene"),
+            color_attachments: &[Some(color)],
+            depth_stencil_attachment: depth,
             ..Default::default()
         });
         // The sky comes after the objects, so that the depth test spares it the pixels they cover.
-        stage.iter().for_each(|stage| stage.draw_objects(&mut pass));
+        if let Some((stage, prepared)) = &objects {
+            stage.draw_opaque(&mut pass, prepared);
+        }
         self.skybox.draw(&mut pass);
-        stage.iter().for_each(|stage| stage.draw_ground(&mut pass));
+        if let Some((stage, prepared)) = &objects {
+            stage.draw_blended(&mut pass, prepared);
+        }
         Ok(())
     }
-}
 
-/// What lies behind the sky. Clearing four samples a pixel can cost as much as drawing on them.
-#[allow(unsafe_code)]
-fn backdrop(sky: &SkyStyle) -> wgpu::LoadOp<wgpu::Color> {
-    if sky.finite_half_size().is_some() || sky.unfold.is_some() {
-        return wgpu::LoadOp::Clear(wgpu::Color::BLACK);
+    /// Where the faces lie in the picture that [`Renderer::draw_sampled_texture`] draws.
+    pub fn chart(&self, mode: Mode) -> TextureChart {
+        self.skybox.chart(mode)
     }
-    // SAFETY: the eye is at the centre of a closed box, so it or an opaque object writes every
-    // sample before the ground blends with it and before it is stored.
-    wgpu::LoadOp::DontCare(unsafe { wgpu::LoadOpDontCare::enabled() })
+
+    /// Fills a frame with the texture that `view` samples: the strip with its borders marked and
+    /// its mip levels, or the cube's six layers. What a screen of `screen_size_px` does not show is dimmed.
+    pub fn draw_sampled_texture(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        frame: Frame,
+        view: &View,
+        screen_size_px: Vec2,
+    ) -> Result<(), LensError> {
+        let camera = view.sky_camera(screen_size_px)?;
+        let shot = Shot {
+            view_from_world: camera.pose.view_from_world(),
+            clip_from_view: camera.lens.clip_from_view(),
+            tile_from_clip: Mat4::IDENTITY,
+            shade: None,
+            is_chart: true,
+        };
+        let style = self.choose_texture(view);
+        self.skybox.set_target(Target { headroom: frame.headroom, ..Target::new(frame.format) });
+        self.skybox.prepare_shot(shot, &style);
+        self.skybox.draw(&mut pipeline::color_pass(encoder, "sampled texture", frame.view));
+        Ok(())
+    }
+
+    /// Gives the skybox the sky, or its specular levels for a view with a roughness.
+    fn choose_texture(&mut self, view: &View) -> SkyStyle {
+        let (texture, level) = match view.roughness.zip(self.light.as_mut()) {
+            Some((roughness, light)) => {
+                (light.glossy(&self.sky), Some(roughness * light.last_specular_level()))
+            }
+            None => (self.sky.clone(), view.sky.level),
+        };
+        self.skybox.set_texture(texture);
+        SkyStyle { level, ..view.sky }
+    }
 }
 
-/// A multisampled attachment that is made again when its size or format changes.
-#[derive(Default)]
-struct Attachment(Option<wgpu::TextureView>);
+/// An attachment that lasts for one pass, and so takes no memory on a tiled GPU. Drafts and refined
+/// frames alternate, so one is kept for each sample count.
+#[derive(Debug, Default)]
+struct Transient([Option<wgpu::TextureView>; 2]);
 
-impl Attachment {
+impl Transient {
     fn get(
         &mut self,
         device: &wgpu::Device,
         label: &str,
         size: wgpu::Extent3d,
         format: wgpu::TextureFormat,
+        samples: u32,
     ) -> &wgpu::TextureView {
-        self.0.take_if(|view| (view.texture().size(), view.texture().format()) != (size, format));
-        self.0.get_or_insert_with(|| {
-            target::attachment(
-                device,
-                label,
-                [size.width, size.height],
-                format,
-                SAMPLES,
-                wgpu::TextureUsages::empty(),
-            )
+        let kept = &mut self.0[usize::from(samples > 1)];
+        kept.take_if(|view| (view.texture().size(), view.texture().format()) != (size, format));
+        let (size, usage) = ([size.width, size.height], wgpu::TextureUsages::TRANSIENT_ATTACHMENT);
+        kept.get_or_insert_with(|| {
+            pipeline::attachment(device, label, size, format, samples, usage)
         })
     }
 }

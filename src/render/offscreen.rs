@@ -4,8 +4,8 @@ use std::collections::VecDeque;
 
 use glam::Vec2;
 
-use super::{Frame, Renderer, Target, target};
-use crate::gpu::{Gpu, GpuError, Readback};
+use super::{Frame, Quality, Renderer, Target};
+use crate::gpu::{Gpu, GpuError, Readback, pipeline};
 use crate::picture::{Format, Picture};
 use crate::view::View;
 
@@ -17,11 +17,13 @@ const AHEAD: usize = 2;
 const KEPT: usize = 6;
 
 /// A target in memory.
+#[derive(Debug)]
 pub struct Offscreen {
     gpu: Gpu,
     size: [u32; 2],
     format: Format,
     headroom: f32,
+    quality: Quality,
     tile: wgpu::TextureView,
     idle: Vec<Readback>,
 }
@@ -48,7 +50,7 @@ impl Offscreen {
             return Err(GpuError::Size { size, limit });
         }
         let tile_size = size.map(|side| side.div_ceil(side.div_ceil(TILE)));
-        let tile = target::attachment(
+        let tile = pipeline::attachment(
             &gpu.device,
             "offscreen",
             tile_size,
@@ -61,9 +63,15 @@ impl Offscreen {
             size,
             format,
             headroom: target.headroom,
+            quality: Quality::Refined,
             tile,
             idle: Vec::new(),
         })
+    }
+
+    /// The same target, drawn at another quality. It starts as [`Quality::Refined`].
+    pub fn with_quality(self, quality: Quality) -> Self {
+        Self { quality, ..self }
     }
 
     /// Draws one view.
@@ -127,6 +135,8 @@ impl Offscreen {
         let size_px = Vec2::from(self.size.map(|side| side as f32));
         let frame = Frame {
             view: &self.tile,
+            format: texture.format(),
+            quality: self.quality,
             headroom: self.headroom,
             size_px,
             offset_px: Vec2::new(x as f32, y as f32),

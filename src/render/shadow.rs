@@ -1,19 +1,22 @@
 //! The sun's shadow map.
 
-use glam::{Mat4, Vec2, Vec3};
+use glam::{Mat4, Vec2};
 
-use super::pipeline::{Pipeline, smooth_sampler};
-use super::{DEPTH_FORMAT, Shader, Target, objects, target};
+use super::DEPTH_FORMAT;
 use crate::bake::Sun;
 use crate::camera::{DepthDirection, Heading, Lens, Pose};
-use crate::scene::Scene;
+use crate::gpu::pipeline::{self, smooth_sampler};
+use crate::gpu::shaders::SHADOW_MAP_SIZE as SIZE;
+use crate::scene::Sphere;
 
-/// `SHADOW_MAP_SIZE` in `wgsl/light.wgsl`.
-const SIZE: u32 = 1024;
 /// How many texels the shader's filter blurs an edge over.
-pub(super) const FILTER_TEXELS: f32 = 4.0;
+const FILTER_TEXELS: f32 = 4.0;
 /// The distance from an object to its shadow for which the penumbra has its true width.
 const TYPICAL_THROW: f32 = 2.0;
+/// A wider penumbra would need texels so large that objects shadowed themselves.
+const WIDEST_PENUMBRA: f32 = 0.2;
+/// The map reaches this much further than the objects, which leaves its outermost texels empty.
+const ROOM: f32 = 1.05;
 
 pub(super) const SAMPLER: wgpu::BindingType =
     wgpu::BindingType::Sampler(wgpu::SamplerBindingType::Comparison);
@@ -23,7 +26,7 @@ pub(super) const MAP: wgpu::BindingType = wgpu::BindingType::Texture {
     multisampled: false,
 };
 
-/// The sun's view of a scene.
+/// The sun's view of the objects.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct ShadowLens {
     pub clip_from_world: Mat4,
@@ -31,20 +34,14 @@ pub(super) struct ShadowLens {
 }
 
 impl ShadowLens {
-    /// Fits a sphere round the objects, which keeps its size as the sun turns. `None` if there are none.
-    pub fn new(scene: &Scene, sun: &Sun) -> Option<Self> {
-        let centre = scene.objects.iter().map(|object| object.translation).sum::<Vec3>()
-            / scene.objects.len() as f32;
-        let reaches = scene
-            .objects
-            .iter()
-            .map(|object| object.translation.distance(centre) + object.bounding_radius());
-        let radius = reaches.max_by(f32::total_cmp)?;
+    /// Fits the sphere round the objects, which keeps its size as the sun turns. `None` if it is empty.
+    pub fn new(Sphere { centre, radius }: Sphere, sun: &Sun) -> Option<Self> {
         // The filter is a fixed number of texels wide, so a broader sun gets larger texels.
         let penumbra = 2.0 * sun.angular_radius * TYPICAL_THROW;
-        let texel_size = (2.1 * radius / SIZE as f32).max(penumbra.min(0.2) / FILTER_TEXELS);
+        let texel_size =
+            (2.0 * ROOM * radius / SIZE as f32).max(penumbra.min(WIDEST_PENUMBRA) / FILTER_TEXELS);
         let half_size = Vec2::splat(texel_size * SIZE as f32 / 2.0);
-        let lens = Lens::off_centre(-half_size, half_size, -1.05 * radius, 1.05 * radius).ok()?;
+        let lens = Lens::off_centre(-half_size, half_size, -ROOM * radius, ROOM * radius).ok()?;
         let pose = Pose { position: centre, heading: Heading::toward(-sun.direction) };
         Some(Self {
             clip_from_world: lens.with_depth(DepthDirection::Standard).clip_from_view()
@@ -55,7 +52,7 @@ impl ShadowLens {
 }
 
 pub(super) fn create_map(device: &wgpu::Device) -> wgpu::TextureView {
-    target::attachment(
+    pipeline::attachment(
         device,
         "shadow map",
         [SIZE; 2],
@@ -70,11 +67,6 @@ pub(super) fn sampler() -> wgpu::SamplerDescriptor<'static> {
         compare: Some(wgpu::CompareFunction::LessEqual),
         ..smooth_sampler("shadow")
     }
-}
-
-pub(super) fn pipeline() -> Pipeline {
-    let target = Target::new(DEPTH_FORMAT).with_depth(DEPTH_FORMAT, DepthDirection::Standard);
-    Pipeline { buffers: objects::BUFFERS, color: None, ..Pipeline::opaque(Shader::Shadow, &target) }
 }
 
 pub(super) fn begin_pass<'a>(

@@ -1,9 +1,13 @@
 //! What a pass draws into, and how light becomes its values.
 
+use glam::{Mat3A, Vec3};
 use wgpu::TextureFormat;
 
 use crate::camera::DepthDirection;
-use crate::color::{Tone, ToneCurve};
+use crate::color::ToneCurve;
+use crate::gpu::pipeline::Pipeline;
+use crate::gpu::{Shader, Values};
+use crate::view::SkyStyle;
 
 /// The attachments of the pass that a sky is drawn in.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -41,7 +45,7 @@ impl Target {
     }
 
     /// Passes what is nearer than the depth buffer, or with `or_equal` also what is as near.
-    pub(crate) fn depth_test(&self, or_equal: bool) -> wgpu::CompareFunction {
+    pub(super) fn depth_test(&self, or_equal: bool) -> wgpu::CompareFunction {
         match (self.depth.map(|depth| depth.1).unwrap_or_default(), or_equal) {
             (DepthDirection::Reversed, false) => wgpu::CompareFunction::Greater,
             (DepthDirection::Reversed, true) => wgpu::CompareFunction::GreaterEqual,
@@ -50,18 +54,37 @@ impl Target {
         }
     }
 
-    /// The override constants of `wgsl/display.wgsl`.
-    pub fn display_constants(&self, curve: ToneCurve, is_hdr: bool) -> [(&'static str, u32); 2] {
-        let curve = if is_hdr && self.headroom.is_finite() { curve } else { ToneCurve::Clip };
-        [
-            ("CURVE", curve as u32),
-            ("ENCODE_SRGB", u32::from(!self.color.has_srgb_suffix() && !is_float(self.color))),
-        ]
+    /// Opaque, back-face culled triangles that test and write depth if there is any, with the
+    /// override constants of `wgsl/display.wgsl`.
+    pub(super) fn pipeline(&self, shader: Shader, style: &SkyStyle, values: Values) -> Pipeline {
+        let has_curve = values.is_hdr && self.headroom.is_finite();
+        let curve = if has_curve { style.tone.curve } else { ToneCurve::Clip };
+        let encodes = !self.color.has_srgb_suffix() && !is_float(self.color);
+        Pipeline {
+            constants: vec![("CURVE", curve as u32), ("ENCODE_SRGB", encodes.into())],
+            cull: Some(wgpu::Face::Back),
+            depth: self.depth.map(|depth| depth.0),
+            depth_test: self.depth_test(false),
+            depth_write: true,
+            samples: self.samples,
+            ..Pipeline::new(shader, self.color)
+        }
     }
 
-    pub(crate) fn display(&self, tone: Tone) -> Display {
-        let (gain, headroom) = (tone.gain(), self.headroom.clamp(1.0, 1e4));
-        Display { gain, headroom, gain_over_headroom: gain / headroom, pad: 0.0 }
+    pub(super) fn display(&self, style: &SkyStyle, values: Values) -> Display {
+        const KNEE: f32 = ToneCurve::KNEE;
+        let (gain, headroom) = (style.tone.gain(), self.headroom.clamp(1.0, f32::MAX));
+        let brightest_white = (style.white_balance * Vec3::ONE).max_element();
+        let peak = (values.peak * brightest_white * gain / headroom).max(1.0);
+        Display {
+            light_from_texel: (style.white_balance * (gain * values.scale)).into(),
+            backdrop: style.backdrop,
+            headroom,
+            per_headroom: headroom.recip(),
+            bend: 1.0 / (1.0 - KNEE) - 1.0 / (peak - KNEE),
+            filmic_gain: 1.0 + ToneCurve::FILMIC_MIDDLE / (peak * peak.sqrt()),
+            neutral_share: peak.recip(),
+        }
     }
 }
 
@@ -72,34 +95,14 @@ fn is_float(format: TextureFormat) -> bool {
     )
 }
 
-super::shaders::uniform! {
-    pub(crate) struct Display {
-        gain: f32,
+crate::gpu::shaders::uniform! {
+    pub(super) struct Display {
+        light_from_texel: Mat3A,
+        backdrop: Vec3,
         headroom: f32,
-        gain_over_headroom: f32,
-        pad: f32,
+        per_headroom: f32,
+        bend: f32,
+        filmic_gain: f32,
+        neutral_share: f32,
     }
-}
-
-/// A texture to draw into.
-pub(super) fn attachment(
-    device: &wgpu::Device,
-    label: &str,
-    [width, height]: [u32; 2],
-    format: TextureFormat,
-    sample_count: u32,
-    also: wgpu::TextureUsages,
-) -> wgpu::TextureView {
-    let texture = device.create_texture(&wgpu::TextureDescriptor {
-        label: Some(label),
-        size: wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
-        mip_level_count: 1,
-        sample_count,
-        dimension: wgpu::TextureDimension::D2,
-        format,
-        usage: wgpu::TextureUsages::RENDER_ATTACHMENT | also,
-        view_formats: &[],
-        texture_binding_view_dimension: None,
-    });
-    texture.create_view(&wgpu::TextureViewDescriptor { label: Some(label), ..Default::default() })
 }

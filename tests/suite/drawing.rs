@@ -1,17 +1,18 @@
 //! What the renderer must draw, by formula.
 
 use welkin::camera::{DepthDirection, Heading};
-use welkin::color::linear_from_srgb;
-use welkin::glam::{Vec2, Vec3};
+use welkin::color::{Tone, ToneCurve, linear_from_srgb, luminance};
+use welkin::geometry::Mesh;
+use welkin::glam::{Mat3, Mat4, Vec2, Vec3};
 use welkin::scene::{Material, Object, Scene};
-use welkin::view::LensKind;
-use welkin::{Cubemap, Format, Mode, Offscreen, Picture, Sky, View};
+use welkin::view::{LensKind, MIDDLE_GREY, Shading, Unfold, false_color};
+use welkin::{Cubemap, Format, Mode, Named, Offscreen, Picture, Sky, View};
 
 use crate::fixtures::*;
 use crate::support::*;
 
 /// The cube-space direction of a pixel, from the conventions alone.
-fn pixel_direction(view: &View, x: usize, y: usize, size: [u32; 2]) -> Vec3 {
+pub fn pixel_direction(view: &View, x: usize, y: usize, size: [u32; 2]) -> Vec3 {
     let Heading { yaw_deg, pitch_deg, roll_deg } = view.pose.heading;
     let scale = 2.0 * (view.fov_deg / 2.0).to_radians().tan() / size[1] as f32;
     let flat =
@@ -237,10 +238,7 @@ fn a_sky_too_large_for_the_adapter_is_folded_or_else_shrunk() {
                 renderer(&small, &cube(size, Format::Rgb8, &by_direction)),
                 looking(mode, 135.0, -35.0, 110.0),
             );
-            assert_eq!(
-                (renderer.sky().upload(mode), renderer.sky().shrink_note(mode).is_some()),
-                (shown, shown < size)
-            );
+            assert_eq!((renderer.sky().upload(mode), renderer.sky().face_size()), (shown, size));
             let expected = picture(128, 128, Format::Rgb8, |x, y| {
                 by_direction(pixel_direction(&view, x, y, [128, 128]))
             });
@@ -251,81 +249,180 @@ fn a_sky_too_large_for_the_adapter_is_folded_or_else_shrunk() {
 
 #[test]
 fn reversed_depth_separates_what_standard_depth_cannot() {
-    let wall = |distance: f32, color: Vec3| Object {
-        shape: welkin::geometry::Shape::Block,
-        rotation: welkin::glam::Quat::from_rotation_y(0.3),
-        scale: Vec3::new(4000.0, 4000.0, 1.0),
-        ..Object::ball(
+    // At 2000, standard depth steps by 5 and reversed depth by a ten-thousandth. One pair of walls
+    // may straddle a step by luck, so the pairs are spread over several steps.
+    let wall = |distance: f32, color: Vec3| {
+        let mesh = Mesh::block(Vec3::new(2400.0, 2400.0, 0.2), 0.1);
+        let place = Mat4::from_translation(Vec3::NEG_Z * distance) * Mat4::from_rotation_y(0.3);
+        Object::new(
             "wall",
-            Vec3::NEG_Z * distance,
-            1.0,
-            Material { color, roughness: 1.0, metal: false },
+            mesh,
+            Material { unlit: true, ..Material::dielectric(color, 1.0) },
+            place,
         )
     };
     on_each_gpu(|gpu| {
-        // wgpu maps GL's depth to [-1, 1] in the shader, which loses the precision again.
-        if gpu.adapter.get_info().backend == welkin::wgpu::Backend::Gl {
-            return;
-        }
         let mut renderer = lit_renderer(gpu, &flat_faces(4, [Vec3::ONE; 6]));
-        renderer.set_scene(Scene {
-            objects: vec![wall(2000.5, Vec3::X), wall(2000.0, Vec3::Y)],
-            ground_y: None,
-        });
-        let [standard, reversed] =
-            [DepthDirection::Standard, DepthDirection::Reversed].map(|depth| {
-                let view = View {
-                    depth,
-                    scene: welkin::view::SceneKind::Objects,
-                    ..looking(Mode::Cube, 0.0, 0.0, 40.0)
+        let (mut standard, mut reversed, mut pixels) = (0, 0, 0);
+        for distance in [2000.0, 2003.1, 2007.7] {
+            // Under standard depth a tie goes to the wall that is drawn first, so each is given a
+            // turn: they are drawn in the order of their centres, which sliding one along changes.
+            for slide in [-40.0, 40.0] {
+                let mut far = wall(distance + 0.5, Vec3::X);
+                far.world_from_local *= Mat4::from_translation(Vec3::X * slide);
+                renderer.set_scene(Scene {
+                    objects: vec![far, wall(distance, Vec3::Y)],
+                    floor_y: None,
+                });
+                let mut wrong = |depth| {
+                    let scene = welkin::view::SceneKind::Objects;
+                    let view = View { depth, scene, ..looking(Mode::Cube, 0.0, 0.0, 40.0) };
+                    let drawn = draw(gpu, &mut renderer, &view, [32, 32]);
+                    places(&drawn).filter(|&(x, y)| drawn.get(x, y).x > 0.2).count()
                 };
-                let drawn = draw(gpu, &mut renderer, &view, [64, 64]);
-                places(&drawn).filter(|&(x, y)| drawn.get(x, y).x > 0.2).count()
-            });
-        assert!(standard > 1000 && reversed == 0, "{standard} and {reversed} wrong pixels");
-    });
-}
-
-#[test]
-fn an_edr_display_gets_light_above_white_and_an_ordinary_one_does_not() {
-    on_each_gpu(|gpu| {
-        let shown = |light: f32, headroom: f32| {
-            let mut renderer = renderer(gpu, &cube(2, Format::RgbFloat, &|_| Vec3::splat(light)));
-            Offscreen::float(gpu, [4, 4], headroom)
-                .unwrap()
-                .render(&mut renderer, &View::default())
-                .unwrap()
-                .get(1, 1)
-                .x
-        };
-        assert!((shown(1.5, 4.0) - 1.5).abs() < 0.01 && (3.5..=4.0).contains(&shown(100.0, 4.0)));
-        assert!(
-            (shown(1.5, 1.0)
-                - welkin::color::ToneCurve::Neutral.apply(Vec3::splat(1.5), f32::INFINITY).x)
-                .abs()
-                < 0.01
-        );
-    });
-}
-
-#[test]
-fn the_tone_curves_match_their_twins_on_the_cpu() {
-    use welkin::Named;
-    on_each_gpu(|gpu| {
-        for light in [Vec3::new(0.3, 0.1, 0.02), Vec3::new(6.0, 2.0, 0.4)] {
-            let mut renderer = renderer(gpu, &cube(2, Format::RgbFloat, &|_| light));
-            for &curve in welkin::color::ToneCurve::ALL {
-                let mut view = View::default();
-                view.sky.tone = welkin::color::Tone { exposure_ev: 1.0, curve };
-                assert!(
-                    worst(
-                        &draw(gpu, &mut renderer, &view, [4, 4]),
-                        &picture(4, 4, Format::Rgb8, |_, _| curve
-                            .apply(2.0 * light, f32::INFINITY))
-                    ) <= 1,
-                    "{curve}"
-                );
+                standard += wrong(DepthDirection::Standard);
+                reversed += wrong(DepthDirection::Reversed);
+                pixels += 32 * 32;
             }
+        }
+        assert!(standard > pixels / 8, "{standard} of {pixels} pixels are wrong");
+        // A known failure: wgpu maps GL's depth to [-1, 1] in the shader, which loses the precision
+        // again. If GL starts to pass, this says so.
+        let is_known_to_fail = gpu.adapter.get_info().backend == welkin::wgpu::Backend::Gl;
+        assert_eq!(reversed > 0, is_known_to_fail, "{reversed} of {pixels} pixels are wrong");
+    });
+}
+
+#[test]
+fn an_edr_display_gets_light_above_white_and_none_above_its_headroom() {
+    on_each_gpu(|gpu| {
+        let shown = |light: f32, headroom: f32, curve| {
+            let mut renderer = renderer(gpu, &cube(2, Format::RgbFloat, &|_| Vec3::splat(light)));
+            let mut view = View::default();
+            view.sky.tone.curve = curve;
+            let mut target = Offscreen::float(gpu, [4, 4], headroom).unwrap();
+            target.render(&mut renderer, &view).unwrap().get(1, 1).x
+        };
+        for &curve in ToneCurve::ALL {
+            for (light, headroom, right) in [(1.5, 4.0, 1.5), (100.0, 4.0, 4.0), (1.5, 1.0, 1.0)] {
+                assert!((shown(light, headroom, curve) - right).abs() < 0.01, "{curve} {light}");
+            }
+        }
+    });
+}
+
+#[test]
+fn the_tone_curves_and_false_colour_match_their_twins_on_the_cpu() {
+    let (dim, bright) = (Vec3::new(0.3, 0.1, 0.02), Vec3::new(6.0, 2.0, 0.4));
+    on_each_gpu(|gpu| {
+        for (light, peak) in [(dim, 0.4), (dim * 2.0, 0.7), (bright, 6.0), (bright, 5000.0)] {
+            // The peak is behind the camera.
+            let paint = |toward: Vec3| if toward.z < -0.9 { Vec3::splat(peak) } else { light };
+            let mut renderer = renderer(gpu, &cube(8, Format::RgbFloat, &paint));
+            let mut view = View::default();
+            let mut is_shown_as = |view: &View, color: Vec3| {
+                let expected = picture(4, 4, Format::Rgb8, |_, _| color);
+                worst(&draw(gpu, &mut renderer, view, [4, 4]), &expected) <= 1
+            };
+            for &curve in ToneCurve::ALL {
+                view.sky.tone = Tone { exposure_ev: 1.0, curve };
+                assert!(is_shown_as(&view, curve.apply(2.0 * light, 2.0 * peak)), "{curve} {peak}");
+            }
+            view.sky.shading = Shading::FalseColor;
+            assert!(is_shown_as(&view, false_color((2.0 * luminance(light) / MIDDLE_GREY).log2())));
+        }
+    });
+}
+
+#[test]
+fn a_sky_past_half_floats_at_either_end_shows_and_lights_as_its_dimmed_twin() {
+    let sky = |gain: f32| with_hot_texel(64, 0.4 * gain, 3000.0 * gain).0;
+    on_each_gpu(|gpu| {
+        let mut pictures = [0.0, 18.0, -30.0]
+            .map(|stops: f32| {
+                let mut renderer = lit_renderer(gpu, &sky(stops.exp2()));
+                let views = [
+                    looking(Mode::Strip, 40.0, 40.0, 90.0),
+                    with_objects(looking(Mode::Cube, 0.0, -20.0, 60.0)),
+                ];
+                views.map(|mut view| {
+                    view.sky.tone.exposure_ev = -stops;
+                    draw(gpu, &mut renderer, &view, [64, 48])
+                })
+            })
+            .into_iter();
+        let ordinary = pictures.next().unwrap();
+        assert!(pictures.all(|extreme| psnr(&extreme, &ordinary) > 50.0));
+    });
+}
+
+#[test]
+fn an_8_bit_sky_that_went_through_floats_is_shown_untouched() {
+    let ramp = |toward: Vec3| by_direction(toward * 3.0).clamp(Vec3::ZERO, Vec3::ONE);
+    on_each_gpu(|gpu| {
+        let [bytes, floats] = [Format::Rgb8, Format::RgbFloat].map(|format| {
+            draw(gpu, &mut renderer(gpu, &cube(32, format, &ramp)), &View::default(), [32, 32])
+        });
+        assert!(worst(&bytes, &floats) <= 1 && levels_at(&floats, 31, 0).min_element() > 254.5);
+    });
+}
+
+#[test]
+fn a_transparent_sky_is_shown_over_the_backdrop() {
+    let clouds = |toward: Vec3| Vec3::ONE.extend(if toward.x > 0.0 { 0.5 } else { 0.0 });
+    let sky = Cubemap::from_fn(16, Format::Rgba8, clouds).unwrap().into();
+    on_each_gpu(|gpu| {
+        for mode in MODES {
+            let view = looking(mode, 0.0, 0.0, 60.0);
+            let drawn = draw(gpu, &mut renderer(gpu, &sky), &view, [16, 16]);
+            let shown = |x| drawn.get(x, 8).truncate();
+            assert!(shown(1).abs_diff_eq(view.sky.backdrop, 0.01));
+            assert!(shown(14).abs_diff_eq(view.sky.backdrop.midpoint(Vec3::ONE), 0.01));
+        }
+    });
+}
+
+#[test]
+fn the_style_mirrors_turns_and_balances_the_sky_and_its_light() {
+    let balance = Mat3::from_cols_array(&[1.2, 0.1, 0.0, 0.0, 0.9, 0.1, 0.1, 0.0, 0.5]);
+    let lamp = Vec3::new(0.5, 0.6, 0.62).normalize();
+    let paint = |toward: Vec3| waves(toward) + 900.0 * f32::from(toward.dot(lamp) > 0.9985);
+    // Mirrored, and then a quarter turn to the right.
+    let changed = |toward: Vec3| balance * paint(Vec3::new(toward.z, toward.y, toward.x));
+    on_each_gpu(|gpu| {
+        let mut renderers = [&paint as Paint, &changed]
+            .map(|paint| lit_renderer(gpu, &cube(32, Format::RgbFloat, paint)));
+        for mode in MODES {
+            let plain = with_objects(looking(mode, 0.0, -15.0, 60.0));
+            let mut styled = plain;
+            styled.sky.white_balance = balance;
+            styled.sky.mirror = true;
+            styled.sky.turn_right(90.0);
+            let by_style = [draw(gpu, &mut renderers[0], &styled, [64, 48])];
+            assert!(psnr(&by_style, &[draw(gpu, &mut renderers[1], &plain, [64, 48])]) > 42.0);
+        }
+    });
+}
+
+#[test]
+fn a_magnified_flat_sky_shows_what_the_view_says_and_zooms_toward_the_pointer() {
+    let (size, pointer) = (Vec2::new(64.0, 48.0), Vec2::new(40.0, 20.0));
+    on_each_gpu(|gpu| {
+        let mut renderer = renderer(gpu, &cube(64, Format::Rgb8, &by_direction));
+        for &unfold in Unfold::ALL {
+            let mut view = looking(Mode::Strip, 0.0, 0.0, 60.0);
+            view.sky.unfold = Some(unfold);
+            let before = view.sky_at(pointer, size).unwrap();
+            view.zoom_unfolded(pointer, size, 5.0);
+            view.pan_unfolded(Vec2::X * 3.0, size);
+            assert!(
+                view.screen_of(before, size).unwrap().abs_diff_eq(pointer + Vec2::X * 3.0, 0.01)
+            );
+            let expected = picture(64, 48, Format::Rgb8, |x, y| {
+                let toward = view.sky_at(Vec2::new(x as f32, y as f32) + 0.5, size);
+                toward.map_or(Vec3::ZERO, |toward| by_direction(toward.as_vec3().normalize()))
+            });
+            assert!(worst(&draw(gpu, &mut renderer, &view, [64, 48]), &expected) <= 2, "{unfold}");
         }
     });
 }

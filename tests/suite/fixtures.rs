@@ -131,9 +131,10 @@ pub fn looking(mode: Mode, yaw_deg: f32, pitch_deg: f32, fov_deg: f32) -> View {
     view
 }
 
-/// The view with the still life in the middle of it.
+/// The view with the still life in the middle of it, on the ground.
 pub fn with_objects(mut view: View) -> View {
     view.scene = welkin::view::SceneKind::Objects;
+    view.sky.ground = Some(crate::still_life::ground(view.scene, crate::still_life::GROUND_HEIGHT));
     view.pose.position = view.home_position();
     view
 }

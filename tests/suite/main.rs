@@ -11,13 +11,17 @@ mod containers;
 mod convert;
 mod damage;
 mod drawing;
+mod embedding;
 mod fixtures;
+mod ground;
 mod lighting;
 mod pictures;
 mod real_skies;
 mod resampling;
 mod snapshots;
 mod solver;
+#[path = "../../src/app/still_life.rs"]
+mod still_life;
 mod support;
 #[cfg(all(target_os = "linux", feature = "viewer"))]
 mod window;

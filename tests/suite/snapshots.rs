@@ -22,7 +22,7 @@ struct Tolerance {
     share: f64,
 }
 
-/// Drivers choose mip levels a little differently, which shows on thin lettering.
+/// Drivers round and filter a little differently, which shows on thin lettering.
 const SKY: Tolerance = Tolerance { mean: 0.8, levels: 24, share: 0.001 };
 /// They also place samples and break ties on silhouettes and contours differently.
 const EDGES: Tolerance = Tolerance { mean: 1.2, levels: 40, share: 0.006 };
@@ -38,7 +38,9 @@ impl Tolerance {
     }
 }
 
-fn compare(sky: Builtin, cases: &[(&str, View, Tolerance)]) {
+/// GPUs choose a cube's mip level differently, so a case that names no level is drawn at `level`.
+/// `drawing.rs` tests the choice itself, by facts that hold for any correct one.
+fn compare(sky: Builtin, level: f32, cases: &[(&str, View, Tolerance)]) {
     let sky = sky.sky();
     let updating = std::cell::Cell::new(std::env::var_os("WELKIN_UPDATE_SNAPSHOTS").is_some());
     on_each_gpu(|gpu| {
@@ -48,6 +50,7 @@ fn compare(sky: Builtin, cases: &[(&str, View, Tolerance)]) {
             cases.iter().flat_map(|case| [(case, Mode::Cube), (case, Mode::Strip)])
         {
             view.sky.mode = mode;
+            view.sky.level.get_or_insert(level);
             let (drawn, path) =
                 (draw(gpu, &mut renderer, &view, SIZE), format!("tests/snapshots/{name}.png"));
             if update && mode == Mode::Cube {
@@ -90,6 +93,7 @@ fn the_labelled_sky() {
     tour.advance(4.0);
     compare(
         Builtin::Labelled,
+        3.0,
         &[
             ("front", front, SKY),
             ("corner", corner, SKY),
@@ -152,6 +156,7 @@ fn the_built_in_sky_and_scene() {
     );
     compare(
         Builtin::Day,
+        3.0,
         &[
             ("scene", scene, EDGES),
             ("scene", View { depth: DepthDirection::Standard, ..scene }, EDGES),
@@ -170,6 +175,7 @@ fn the_built_in_sky_and_scene() {
                 changed(sunward, |view| view.sky.shading = Shading::Clipped),
                 Tolerance { share: 0.02, ..EDGES },
             ),
+            ("scene-from-behind", with_objects(looking(Mode::Cube, 150.0, -30.0, 60.0)), EDGES),
             ("rough", View { roughness: Some(0.2), ..sunward }, SKY),
         ],
     );

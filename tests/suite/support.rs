@@ -58,6 +58,7 @@ pub fn renderer(gpu: &Gpu, sky: &Sky) -> Renderer {
 pub fn lit_renderer(gpu: &Gpu, sky: &Sky) -> Renderer {
     let mut renderer = renderer(gpu, sky);
     renderer.set_lighting(&Bake::of_levels(&SkyLevels::new(sky)));
+    renderer.set_scene(crate::still_life::scene());
     renderer
 }
 

@@ -2,8 +2,8 @@
 
 pub mod adjusting;
 mod files;
-mod gpu;
-mod layouts;
+pub mod gpu;
+pub mod layouts;
 
 use std::error::Error;
 

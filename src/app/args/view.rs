@@ -1,12 +1,22 @@
 //! The options that set a [`View`].
 
-use super::{SkyArgs, choice, exposure, finite, heading, three_numbers, within};
+use glam::Vec2;
+use welkin::adjust::Adjustments;
 use welkin::camera::{DepthDirection, Heading, Lens, Pose, Rig, Tour, TourMotion};
-use welkin::color::{Tone, ToneCurve};
-use welkin::view::{HiddenFaces, LensKind, Mode, SceneKind, Shading, SkyStyle, Unfold, View};
+use welkin::color::{Primaries, Tone, ToneCurve};
+use welkin::view::{
+    HiddenFaces, LensKind, Magnifier, Mode, SceneKind, Shading, SkyStyle, Unfold, View,
+};
+
+use super::{AdjustArgs, SkyArgs, choice, finite, three_numbers, within};
+use crate::still_life;
 
 /// Objects are seen from a little above, so that their shadows show.
 const OBJECTS_PITCH_DEG: f32 = -7.0;
+
+/// The height that the sky was taken from, or none for no ground.
+#[derive(Clone, Copy, Debug, PartialEq)]
+struct GroundHeight(Option<f32>);
 
 #[derive(Clone, Debug, PartialEq, clap::Args)]
 #[command(next_help_heading = "View")]
@@ -26,18 +36,15 @@ pub struct ViewArgs {
     /// The vertical field of view [default: 60]
     #[arg(long, value_name = "D", value_parser = field_of_view, allow_hyphen_values = true)]
     fov: Option<f32>,
-    /// Stops of gain
-    #[arg(long, value_name = "EV", default_value_t, value_parser = exposure, allow_hyphen_values = true)]
-    exposure: f32,
     /// What stands in front of the sky [default: objects, or none when a SKY is given]
     #[arg(long, value_parser = choice::<SceneKind>())]
     scene: Option<SceneKind>,
+    /// Lay the sky's lower half on a floor this far below where it was taken [default: 3 with objects]
+    #[arg(long, value_name = "HEIGHT|none", value_parser = ground_height, allow_hyphen_values = true, conflicts_with_all = ["box_half_size", "tour"])]
+    ground: Option<GroundHeight>,
     /// How an HDR sky is brought into range
     #[arg(long, value_name = "CURVE", default_value_t, value_parser = choice::<ToneCurve>())]
     tone_curve: ToneCurve,
-    /// Turn the sky and its light, so that this view of it is straight ahead
-    #[arg(long, value_name = "YAW,PITCH,ROLL", value_parser = heading, allow_hyphen_values = true)]
-    rotate: Option<Heading>,
 
     /// The eye [default: the centre, or on the orbit round the objects]
     #[arg(long, value_name = "X,Y,Z", value_parser = three_numbers, allow_hyphen_values = true, help_heading = "Camera")]
@@ -73,6 +80,9 @@ pub struct ViewArgs {
     /// Lay the sky flat
     #[arg(long, value_name = "SHAPE", help_heading = "Inspecting", value_parser = choice::<Unfold>())]
     unfold: Option<Unfold>,
+    /// Magnify the flat sky round a place in it, from 0,0 at its top left to 1,1
+    #[arg(long, value_name = "ZOOM,X,Y", value_parser = magnifier, requires = "unfold", help_heading = "Inspecting")]
+    magnify: Option<Magnifier>,
     /// Show texels as squares
     #[arg(long, help_heading = "Inspecting")]
     unfiltered: bool,
@@ -85,6 +95,27 @@ pub struct ViewArgs {
     /// Highlight an object, counted from 0
     #[arg(long, value_name = "N", help_heading = "Inspecting")]
     select: Option<usize>,
+
+    #[command(flatten)]
+    adjust: AdjustArgs,
+}
+
+fn ground_height(text: &str) -> Result<GroundHeight, String> {
+    if text == "none" {
+        return Ok(GroundHeight(None));
+    }
+    let height = within(0.01..=10_000.0)(text).map_err(|why| why + ", or none")?;
+    Ok(GroundHeight(Some(height)))
+}
+
+fn magnifier(text: &str) -> Result<Magnifier, String> {
+    let [zoom, x, y] = three_numbers(text)?;
+    let is_inside = [x, y].iter().all(|place| (0.0..=1.0).contains(place));
+    if is_inside && (1.0..=Magnifier::MAX_ZOOM).contains(&zoom) {
+        Ok(Magnifier { zoom, centre: Vec2::new(x, y) })
+    } else {
+        Err(format!("expected a zoom from 1 to {}, then x and y from 0 to 1", Magnifier::MAX_ZOOM))
+    }
 }
 
 fn field_of_view(text: &str) -> Result<f32, String> {
@@ -93,6 +124,10 @@ fn field_of_view(text: &str) -> Result<f32, String> {
 }
 
 impl ViewArgs {
+    pub fn adjustments(&self) -> Adjustments {
+        self.adjust.adjustments()
+    }
+
     /// The tour that was asked for, at its starting time.
     pub fn tour(&self) -> Option<Tour> {
         let mut tour = Tour::new(self.tour?, self.tour_speed);
@@ -100,21 +135,21 @@ impl ViewArgs {
         Some(tour)
     }
 
+    /// The view. Its style has the adjustments that need no new sky: colour, turn and mirror.
     pub fn view(&self, sky: &SkyArgs) -> View {
-        self.view_after(sky, 0.0)
-    }
-
-    /// The view after so many degrees of a full turn, or of the tour's lap.
-    pub fn view_after(&self, sky: &SkyArgs, turn_deg: f32) -> View {
         let shows_off = sky.paths.is_empty() && self.tour.is_none();
         let scene =
             self.scene.unwrap_or(if shows_off { SceneKind::Objects } else { SceneKind::None });
         let pitch =
             self.pitch.unwrap_or(if scene == SceneKind::Objects { OBJECTS_PITCH_DEG } else { 0.0 });
-        let mut view = View {
+        let has_floor = scene == SceneKind::Objects && self.box_half_size.is_none();
+        let usual_height = GroundHeight(has_floor.then_some(still_life::GROUND_HEIGHT));
+        let GroundHeight(height) = self.ground.unwrap_or(usual_height);
+        let adjustments = self.adjustments();
+        let view = View {
             pose: Pose {
-                heading: Heading::new(self.yaw.unwrap_or(0.0) + turn_deg, pitch, self.roll),
-                ..Pose::default()
+                heading: Heading::new(self.yaw.unwrap_or(0.0), pitch, self.roll),
+                position: self.position.unwrap_or_default().into(),
             },
             distance: self.distance,
             fov_deg: self
@@ -125,20 +160,33 @@ impl ViewArgs {
             depth: self.depth,
             sky: SkyStyle {
                 mode: self.mode,
-                tone: Tone { exposure_ev: self.exposure, curve: self.tone_curve },
-                rotate: self.rotate.unwrap_or_default(),
+                tone: Tone { exposure_ev: adjustments.exposure_ev, curve: self.tone_curve },
+                white_balance: adjustments.white_balance.matrix(Primaries::SRGB),
+                rotate: adjustments.rotate,
+                mirror: adjustments.mirror,
+                ground: height.map(|height| still_life::ground(scene, height)),
                 box_half_size: self.box_half_size.or(self.tour.map(|_| Tour::BOX_HALF_SIZE)),
                 outside: self.outside,
                 shading: self.shading,
                 unfiltered: self.unfiltered,
                 level: self.level,
                 unfold: self.unfold,
+                magnifier: self.magnify.unwrap_or_default(),
+                ..SkyStyle::default()
             },
             roughness: self.roughness,
             scene,
             selected: self.select,
         };
-        view.pose.position = self.position.map_or(view.home_position(), Into::into);
+        self.turned(view, 0.0)
+    }
+
+    /// A view after so many degrees of a full turn, or of the tour's lap.
+    pub fn turned(&self, mut view: View, turn_deg: f32) -> View {
+        view.pose.heading.yaw_deg += turn_deg;
+        if self.position.is_none() {
+            view.pose.position = view.home_position();
+        }
         if let Some(mut tour) = self.tour() {
             // At a degree a second, time is the angle.
             tour.speed_deg_per_s = 1f32.copysign(self.tour_speed);
@@ -156,7 +204,8 @@ impl ViewArgs {
         self.yaw.is_some() || self.pitch.is_some() || self.tour.is_some()
     }
 
-    /// The options that give `view`. Floats print with enough digits to read back exactly.
+    /// The options that give `view`, apart from its adjustments, which [`AdjustArgs::to_shell`] gives.
+    /// Floats print with enough digits to read back exactly.
     pub fn to_shell(view: &View) -> String {
         fn unless<T: PartialEq>(usual: T, value: T) -> Option<T> {
             (value != usual).then_some(value)
@@ -178,15 +227,25 @@ impl ViewArgs {
         let SkyStyle {
             mode,
             tone,
-            rotate,
+            white_balance: _,
+            rotate: _,
+            mirror: _,
+            ground,
+            backdrop: _,
             box_half_size,
             outside,
             shading,
             unfiltered,
             level,
             unfold,
+            magnifier,
         } = sky;
         let (usual, triple) = (View::default(), |[a, b, c]: [f32; 3]| format!("{a},{b},{c}"));
+        let height = match ground {
+            Some(ground) => Some(ground.height.to_string()),
+            None => (scene == SceneKind::Objects).then(|| "none".into()),
+        };
+        let magnified = unfold.and(unless(Magnifier::default(), magnifier));
         let options = [
             option("mode", Some(mode)),
             option("scene", Some(scene)),
@@ -201,17 +260,16 @@ impl ViewArgs {
             option("distance", unless(usual.distance, distance)),
             option("lens", unless(usual.lens, lens)),
             option("depth", unless(usual.depth, depth)),
-            option("exposure", unless(0.0, tone.exposure_ev)),
             option("tone-curve", unless(usual.sky.tone.curve, tone.curve)),
-            option(
-                "rotate",
-                unless(Heading::default(), rotate)
-                    .map(|turn| triple([turn.yaw_deg, turn.pitch_deg, turn.roll_deg])),
-            ),
+            option("ground", height.filter(|_| box_half_size.is_none())),
             option("box", box_half_size),
             option("outside", outside),
             option("shading", unless(usual.sky.shading, shading)),
             option("unfold", unfold),
+            option(
+                "magnify",
+                magnified.map(|part| triple([part.zoom, part.centre.x, part.centre.y])),
+            ),
             option("level", level.filter(|_| roughness.is_none())),
             option("roughness", roughness),
             option("select", selected),

@@ -6,19 +6,34 @@ use std::sync::mpsc;
 
 use anyhow::Result;
 use glam::Vec2;
+use welkin::bake::Bake;
+use welkin::io::{FileKind, Outputs, WriteOptions, encode_picture};
+use welkin::render::Quality;
+use welkin::sky::Reorientation;
+use welkin::{Gpu, Offscreen, Picture, Renderer, SkyLevels, SkyTexture, View};
 
 use super::Usage;
 use super::terminal::Progress;
 use crate::args::{SkyArgs, ViewArgs};
-use welkin::bake::Bake;
-use welkin::io::{FileKind, Loaded, Outputs, WriteOptions, encode_picture};
-use welkin::{Gpu, Offscreen, Picture, Renderer, SkyLevels, SkyTexture};
+use crate::{advice, still_life};
 
 const EXAMPLES: &str = "\
 Examples:
   welkin render sky.hdr -o view.png --yaw 90 --scene objects
   welkin render sky.jpg -o turn/{frame}.jpg --frames 120
-  welkin render -o - --frames 300 | ffmpeg -f rawvideo -pix_fmt rgba -s 1920x1080 -i - turn.mp4";
+  welkin render -o - --frames 300 --turn light |
+    ffmpeg -f rawvideo -pix_fmt rgba -s 1920x1080 -i - -pix_fmt yuv420p turn.mp4";
+
+/// What goes round in a run of frames.
+#[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
+enum Turn {
+    /// The camera, under a still sky
+    Camera,
+    /// The sky and its light, before a still camera
+    Light,
+    /// Both together, so that the objects seem to spin
+    Both,
+}
 
 /// Draw a view to a file, with no display
 #[derive(clap::Args)]
@@ -33,6 +48,12 @@ pub struct Render {
     /// Make one full turn in this many frames. {frame} in OUT becomes 0000, 0001 and so on
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     frames: Option<u32>,
+    /// What makes that turn
+    #[arg(long, value_name = "WHAT", default_value = "camera", requires = "frames")]
+    turn: Turn,
+    /// Draw objects as quickly as the window does while it moves
+    #[arg(long)]
+    draft: bool,
     /// JPEG quality
     #[arg(long, value_name = "1-100", default_value_t = WriteOptions::default().quality, value_parser = clap::value_parser!(u8).range(1..=100))]
     quality: u8,
@@ -47,6 +68,14 @@ fn picture_size(text: &str) -> Result<[u32; 2], &'static str> {
     let sides =
         text.split_once(['x', 'X']).and_then(|(width, height)| Some([side(width)?, side(height)?]));
     sides.ok_or("expected a width and a height above zero, such as 1920x1080")
+}
+
+/// A sky that is ready to upload.
+struct Prepared {
+    levels: SkyLevels,
+    /// The view of the first frame.
+    view: View,
+    inputs: Vec<PathBuf>,
 }
 
 impl Render {
@@ -64,32 +93,41 @@ impl Render {
         let opening = std::thread::spawn(Gpu::headless);
         let prepared = self.prepare_sky(&progress);
         let gpu = opening.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
-        let ((levels, inputs), gpu) = (prepared?, gpu?);
+        let (Prepared { levels, view, inputs }, gpu) = (prepared?, gpu?);
         let outputs = Outputs::protecting(&inputs);
         if format.is_some() {
             (0..frames).try_for_each(|frame| outputs.check(&self.path_of(frame)))?;
         }
 
-        let mut offscreen = match format {
+        let offscreen = match format {
             Some(FileKind::Exr | FileKind::Radiance) => {
                 Offscreen::float(&gpu, self.size, f32::INFINITY)
             }
-            _ => Offscreen::srgb(&gpu, self.size),
-        }?;
-        let view = self.view.view(&self.sky);
+            _ => {
+                progress.notes(self.exposure_note(&levels));
+                Offscreen::srgb(&gpu, self.size)
+            }
+        };
+        let mut offscreen =
+            offscreen?.with_quality(if self.draft { Quality::Draft } else { Quality::Refined });
         let texture = SkyTexture::new(&gpu.device, &gpu.queue, levels.clone());
         let (bake, shrunk) = rayon::join(
-            || view.needs_lighting().then(|| Bake::of_levels(&levels)),
-            || texture.shrink_note(view.sky.mode),
+            move || view.needs_lighting().then(|| Bake::of_levels(&levels)),
+            || advice::gpu::shrink_note(&texture, view.sky.mode),
         );
         progress.notes(shrunk);
         let mut renderer = Renderer::new(texture);
-        bake.iter().for_each(|bake| renderer.set_lighting(bake));
+        if let Some(bake) = bake {
+            renderer.set_lighting(&bake);
+        }
+        if view.shows_objects() {
+            renderer.set_scene(still_life::scene());
+        }
 
         progress.step("drawing");
         self.frames.into_iter().for_each(|frames| progress.count_frames(frames));
-        let views = (0..frames)
-            .map(|frame| self.view.view_after(&self.sky, 360.0 * frame as f32 / frames as f32));
+        let views =
+            (0..frames).map(|frame| self.turned(view, 360.0 * frame as f32 / frames as f32));
         let (sender, receiver) = mpsc::sync_channel(2);
         std::thread::scope(|scope| {
             let writer = scope.spawn(|| self.write_frames(receiver, format, outputs, &progress));
@@ -98,18 +136,52 @@ impl Render {
                 .frames(&mut renderer, views)
                 .try_for_each(move |picture| sender.send(picture).map_err(drop));
             writer.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-        })
+        })?;
+        let next = self.path_of(frames);
+        if self.frames.is_some() && next != self.path_of(0) && next.exists() {
+            progress.notes([format!("older frames remain, from {} on", next.display())]);
+        }
+        Ok(())
     }
 
-    fn prepare_sky(&self, progress: &Progress) -> Result<(SkyLevels, Vec<PathBuf>)> {
-        let Loaded { sky, report } = progress.load(&self.sky)?;
+    fn prepare_sky(&self, progress: &Progress) -> Result<Prepared> {
+        let mut view = self.view.view(&self.sky);
+        if let Some(ground) =
+            view.sky.shown_ground().filter(|at| view.pose.position.y <= at.floor_y)
+        {
+            view.pose.position = ground.lifted(view.pose.position);
+            let (floor_y, y) = (ground.floor_y, view.pose.position.y);
+            progress
+                .notes([format!("the floor is at y = {floor_y}, so the camera was raised to {y}")]);
+        }
+        let (adjusted, report) = progress.load_adjusted(&self.sky, &self.view.adjustments())?;
+        Reorientation { rotate: view.sky.rotate, mirror: view.sky.mirror } = adjusted.reorientation;
         progress.step("preparing");
-        let sight = self.view.view(&self.sky).sight(Vec2::from(self.size.map(|side| side as f32)));
+        let sight = view.sight(Vec2::from(self.size.map(|side| side as f32)));
         let levels = match sight.filter(|_| self.frames.is_none()) {
-            Some(sight) => SkyLevels::of_part(&sky, sight),
-            None => SkyLevels::new(&sky),
+            Some(sight) => SkyLevels::of_part(&adjusted.sky, sight),
+            None => SkyLevels::new(&adjusted.sky),
         };
-        Ok((levels, report.files))
+        Ok(Prepared { levels, view, inputs: report.files })
+    }
+
+    /// A sky that is far too bright or dark for a display needs an exposure.
+    fn exposure_note(&self, levels: &SkyLevels) -> Option<String> {
+        let stops = levels.viewing_exposure_ev();
+        let how = if stops < 0.0 { "bright" } else { "dark" };
+        (stops != 0.0 && self.view.adjustments().exposure_ev == 0.0)
+            .then(|| format!("this sky is too {how} to show as it is; --exposure {stops} shows it"))
+    }
+
+    /// The first frame's view, after so many degrees of the turn.
+    fn turned(&self, mut view: View, turn_deg: f32) -> View {
+        if self.turn != Turn::Light && turn_deg != 0.0 {
+            view = self.view.turned(view, turn_deg);
+        }
+        if self.turn != Turn::Camera {
+            view.sky.turn_right(turn_deg);
+        }
+        view
     }
 
     fn path_of(&self, frame: u32) -> PathBuf {

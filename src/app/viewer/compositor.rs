@@ -4,7 +4,6 @@
 
 use std::sync::{Arc, Weak};
 
-use glam::Vec2;
 use welkin::bake::Bake;
 use welkin::render::Frame;
 use welkin::{Gpu, GpuError, Offscreen, Picture, Renderer, SkyLevels, View, wgpu};
@@ -38,7 +37,7 @@ impl Compositor {
                 None => self
                     .renderer
                     .insert(Renderer::new(texture))
-                    .set_scene(crate::still_life::still_life()),
+                    .set_scene(crate::still_life::scene()),
             }
             // Memory is given back only at a submission, and a hidden window makes none.
             self.gpu.queue.submit([]);
@@ -59,7 +58,7 @@ impl Compositor {
         SkyFacts {
             shortfall: no_objects
                 .map(|error| crate::advice::explain(&error))
-                .or(sky.shrink_note(mode)),
+                .or(crate::advice::gpu::shrink_note(sky, mode)),
         }
     }
 
@@ -79,10 +78,9 @@ impl Compositor {
     ) -> Result<(), GpuError> {
         let descriptor = wgpu::CommandEncoderDescriptor { label: Some("window") };
         let mut encoder = self.gpu.device.create_command_encoder(&descriptor);
-        let size_px = Vec2::new(target.width() as f32, target.height() as f32);
         let target = target.create_view(&Default::default());
         if let Some(renderer) = &mut self.renderer {
-            let frame = Frame { view: &target, headroom, size_px, offset_px: Vec2::ZERO };
+            let frame = Frame { headroom, ..Frame::new(&target, target.texture().format()) };
             renderer.draw(&mut encoder, frame, view)?;
         }
         self.painter.paint(&mut encoder, &target, interface, self.renderer.is_some());

@@ -164,6 +164,13 @@ pub fn render_command(sky: &OpenSky, state: &State) -> String {
         source.to_shell(),
         format!("-o view.png --size {width}x{height}"),
         ViewArgs::to_shell(view),
+        crate::args::AdjustArgs::to_shell(&welkin::adjust::Adjustments {
+            exposure_ev: view.sky.tone.exposure_ev,
+            rotate: view.sky.rotate,
+            mirror: view.sky.mirror,
+            ..Default::default()
+        })
+        .join(" "),
     ];
     parts.into_iter().filter(|part: &String| !part.is_empty()).collect::<Vec<_>>().join(" ")
 }

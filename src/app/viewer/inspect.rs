@@ -102,7 +102,7 @@ pub fn spaces(state: &State) -> Option<Rows> {
         Picked::Object(hit) => view
             .camera(state.size_px)
             .ok()?
-            .project(state.scene.objects[hit.object].world_from_local(), hit.local),
+            .project(state.scene.objects[hit.object].world_from_local, hit.local),
         Picked::Sky(direction) => {
             let camera = view.sky_camera(state.size_px).ok()?;
             camera.project(

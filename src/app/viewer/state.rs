@@ -125,7 +125,7 @@ impl State {
             adjustments: History::new(adjustments),
             viewing_ev: 0.0,
             is_control_held: false,
-            scene: crate::still_life::still_life(),
+            scene: crate::still_life::scene(),
             rig: Rig::default(),
             tour,
             frozen: None,

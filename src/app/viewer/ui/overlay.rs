@@ -46,7 +46,7 @@ pub fn show(context: &egui::Context, state: &State, sky: &OpenSky) {
         Some(Picked::Object(hit)) if state.view.shows_objects() => {
             canvas.mark(
                 canvas.in_world(
-                    state.scene.objects[hit.object].world_from_local().transform_point3(hit.local),
+                    state.scene.objects[hit.object].world_from_local.transform_point3(hit.local),
                 ),
                 "",
                 TEXT,
@@ -128,7 +128,7 @@ fn frozen_camera(canvas: &Canvas, state: &State, frozen: &View) {
         .iter()
         .filter(|object| state.view.shows_objects() && !object.may_be_seen(&camera.frustum()))
     {
-        canvas.mark(canvas.in_world(object.translation), "culled", BAD);
+        canvas.mark(canvas.in_world(object.bounding_sphere().centre), "culled", BAD);
     }
 }
 

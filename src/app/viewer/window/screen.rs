@@ -63,10 +63,10 @@ impl Screen {
         Gpu::first_of(|backends| {
             let instance = Gpu::instance(backends, Some(Box::new(display.clone())));
             let surface =
-                instance.create_surface(Arc::clone(window)).map_err(|_| GpuError::no_adapter())?;
+                instance.create_surface(Arc::clone(window)).map_err(|_| GpuError::NoAdapter)?;
             let gpu = Gpu::open(&instance, Some(&surface))?;
             let mut config =
-                surface.get_default_config(&gpu.adapter, 1, 1).ok_or_else(GpuError::no_adapter)?;
+                surface.get_default_config(&gpu.adapter, 1, 1).ok_or(GpuError::NoAdapter)?;
             config.present_mode = wgpu::PresentMode::AutoVsync;
             let offered = surface.get_capabilities(&gpu.adapter).formats;
             let range = Range::choose(&offered, false, &Default::default());

@@ -2,15 +2,17 @@
 
 use std::collections::HashMap;
 
-use super::{Shader, Target};
+use super::Shader;
 
 /// All that tells one pipeline from another.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Pipeline {
+pub(crate) struct Pipeline {
     pub shader: Shader,
     pub constants: Vec<(&'static str, u32)>,
     pub buffers: &'static [Option<wgpu::VertexBufferLayout<'static>>],
     pub cull: Option<wgpu::Face>,
+    /// Whether a mirror among the transforms has made the front faces clockwise.
+    pub is_mirrored: bool,
     pub color: Option<wgpu::TextureFormat>,
     pub blend: Option<wgpu::BlendState>,
     pub depth: Option<wgpu::TextureFormat>,
@@ -20,19 +22,20 @@ pub struct Pipeline {
 }
 
 impl Pipeline {
-    /// Opaque, back-face culled triangles that test and write depth if `target` has it.
-    pub fn opaque(shader: Shader, target: &Target) -> Self {
+    /// Opaque triangles with one sample, no depth and no culling.
+    pub fn new(shader: Shader, color: wgpu::TextureFormat) -> Self {
         Self {
             shader,
             constants: Vec::new(),
             buffers: &[],
-            cull: Some(wgpu::Face::Back),
-            color: Some(target.color),
+            cull: None,
+            is_mirrored: false,
+            color: Some(color),
             blend: None,
-            depth: target.depth.map(|depth| depth.0),
-            depth_test: target.depth_test(false),
-            depth_write: true,
-            samples: target.samples,
+            depth: None,
+            depth_test: wgpu::CompareFunction::Always,
+            depth_write: false,
+            samples: 1,
         }
     }
 
@@ -40,13 +43,10 @@ impl Pipeline {
     pub fn create(
         &self,
         device: &wgpu::Device,
+        module: &wgpu::ShaderModule,
         layout: Option<&wgpu::PipelineLayout>,
     ) -> wgpu::RenderPipeline {
         let label = format!("{:?}", self.shader);
-        let module = device.create_shader_module(wgpu::ShaderModuleDescriptor {
-            label: Some(&label),
-            source: wgpu::ShaderSource::Wgsl(self.shader.source().into()),
-        });
         let constants: Vec<(&str, f64)> =
             self.constants.iter().map(|&(name, value)| (name, value.into())).collect();
         let options =
@@ -56,16 +56,21 @@ impl Pipeline {
             blend: self.blend,
             write_mask: wgpu::ColorWrites::ALL,
         })];
+        let front_face = if self.is_mirrored { wgpu::FrontFace::Cw } else { wgpu::FrontFace::Ccw };
         device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
             label: Some(&label),
             layout,
             vertex: wgpu::VertexState {
-                module: &module,
+                module,
                 entry_point: None,
                 compilation_options: options.clone(),
                 buffers: self.buffers,
             },
-            primitive: wgpu::PrimitiveState { cull_mode: self.cull, ..Default::default() },
+            primitive: wgpu::PrimitiveState {
+                cull_mode: self.cull,
+                front_face,
+                ..Default::default()
+            },
             depth_stencil: self.depth.map(|format| wgpu::DepthStencilState {
                 format,
                 depth_write_enabled: Some(self.depth_write),
@@ -74,11 +79,11 @@ impl Pipeline {
                 bias: Default::default(),
             }),
             multisample: wgpu::MultisampleState { count: self.samples, ..Default::default() },
-            fragment: self.color.map(|_| wgpu::FragmentState {
-                module: &module,
+            fragment: Some(wgpu::FragmentState {
+                module,
                 entry_point: None,
                 compilation_options: options,
-                targets: &targets,
+                targets: if self.color.is_some() { &targets } else { &[] },
             }),
             multiview_mask: None,
             cache: None,
@@ -88,38 +93,45 @@ impl Pipeline {
 
 /// Pipelines made on first use. Options are constants in the shaders, so a frame pays only for
 /// those that it uses.
-#[derive(Default)]
-pub(super) struct Pipelines(HashMap<Pipeline, wgpu::RenderPipeline>);
+#[derive(Debug, Default)]
+pub(crate) struct Pipelines {
+    modules: HashMap<Shader, wgpu::ShaderModule>,
+    pipelines: HashMap<Pipeline, wgpu::RenderPipeline>,
+}
 
 impl Pipelines {
     pub fn get(
         &mut self,
         device: &wgpu::Device,
         pipeline: Pipeline,
-        groups: &[&wgpu::BindGroupLayout],
+        groups: &[Option<&wgpu::BindGroupLayout>],
     ) -> wgpu::RenderPipeline {
         let create = |pipeline: &Pipeline| {
-            let groups: Vec<_> = groups.iter().copied().map(Some).collect();
+            let module = self
+                .modules
+                .entry(pipeline.shader)
+                .or_insert_with(|| pipeline.shader.compile(device));
             let layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
                 label: Some("welkin"),
-                bind_group_layouts: &groups,
+                bind_group_layouts: groups,
                 immediate_size: 0,
             });
-            pipeline.create(device, Some(&layout))
+            pipeline.create(device, module, Some(&layout))
         };
-        self.0.entry(pipeline).or_insert_with_key(create).clone()
+        self.pipelines.entry(pipeline).or_insert_with_key(create).clone()
     }
 }
 
-pub(super) const UNIFORMS: wgpu::BindingType = wgpu::BindingType::Buffer {
+pub(crate) const UNIFORMS: wgpu::BindingType = wgpu::BindingType::Buffer {
     ty: wgpu::BufferBindingType::Uniform,
     has_dynamic_offset: false,
     min_binding_size: None,
 };
-pub(super) const SAMPLER: wgpu::BindingType =
+pub(crate) const SAMPLER: wgpu::BindingType =
     wgpu::BindingType::Sampler(wgpu::SamplerBindingType::Filtering);
-pub(super) const CUBE: wgpu::BindingType = filterable(wgpu::TextureViewDimension::Cube);
-pub(super) const FLAT: wgpu::BindingType = filterable(wgpu::TextureViewDimension::D2);
+pub(crate) const CUBE: wgpu::BindingType = filterable(wgpu::TextureViewDimension::Cube);
+pub(crate) const FLAT: wgpu::BindingType = filterable(wgpu::TextureViewDimension::D2);
+pub(crate) const VOLUME: wgpu::BindingType = filterable(wgpu::TextureViewDimension::D3);
 
 const fn filterable(view_dimension: wgpu::TextureViewDimension) -> wgpu::BindingType {
     wgpu::BindingType::Texture {
@@ -130,7 +142,7 @@ const fn filterable(view_dimension: wgpu::TextureViewDimension) -> wgpu::Binding
 }
 
 /// A layout whose bindings are numbered in order.
-pub(super) fn group_layout(
+pub(crate) fn group_layout(
     device: &wgpu::Device,
     label: &str,
     types: &[wgpu::BindingType],
@@ -149,7 +161,7 @@ pub(super) fn group_layout(
 }
 
 /// A group whose bindings are numbered in order.
-pub fn bind_group(
+pub(crate) fn bind_group(
     device: &wgpu::Device,
     label: &str,
     layout: &wgpu::BindGroupLayout,
@@ -168,18 +180,17 @@ pub fn bind_group(
     })
 }
 
-pub(super) fn uniform_buffer<T>(device: &wgpu::Device, label: &str) -> wgpu::Buffer {
-    let usage = wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST;
-    device.create_buffer(&wgpu::BufferDescriptor {
-        label: Some(label),
-        size: size_of::<T>() as u64,
-        usage,
-        mapped_at_creation: false,
-    })
+/// A buffer of its own for each draw's uniforms, so that no later draw can overwrite them.
+pub(crate) fn uniform_buffer<T: bytemuck::Pod>(
+    device: &wgpu::Device,
+    label: &str,
+    uniforms: T,
+) -> wgpu::Buffer {
+    filled_buffer(device, label, wgpu::BufferUsages::UNIFORM, &[uniforms])
 }
 
-/// A vertex or index buffer with its content.
-pub fn filled_buffer<T: bytemuck::Pod>(
+/// A buffer with its content.
+pub(crate) fn filled_buffer<T: bytemuck::Pod>(
     device: &wgpu::Device,
     label: &str,
     usage: wgpu::BufferUsages,
@@ -203,7 +214,7 @@ pub fn filled_buffer<T: bytemuck::Pod>(
 }
 
 /// Trilinear filtering.
-pub fn smooth_sampler(label: &str) -> wgpu::SamplerDescriptor<'_> {
+pub(crate) fn smooth_sampler(label: &str) -> wgpu::SamplerDescriptor<'_> {
     wgpu::SamplerDescriptor {
         label: Some(label),
         mag_filter: wgpu::FilterMode::Linear,
@@ -211,4 +222,46 @@ pub fn smooth_sampler(label: &str) -> wgpu::SamplerDescriptor<'_> {
         mipmap_filter: wgpu::MipmapFilterMode::Linear,
         ..Default::default()
     }
+}
+
+/// A texture to draw into.
+pub(crate) fn attachment(
+    device: &wgpu::Device,
+    label: &str,
+    [width, height]: [u32; 2],
+    format: wgpu::TextureFormat,
+    sample_count: u32,
+    also: wgpu::TextureUsages,
+) -> wgpu::TextureView {
+    let texture = device.create_texture(&wgpu::TextureDescriptor {
+        label: Some(label),
+        size: wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
+        mip_level_count: 1,
+        sample_count,
+        dimension: wgpu::TextureDimension::D2,
+        format,
+        usage: wgpu::TextureUsages::RENDER_ATTACHMENT | also,
+        view_formats: &[],
+        texture_binding_view_dimension: None,
+    });
+    texture.create_view(&wgpu::TextureViewDescriptor { label: Some(label), ..Default::default() })
+}
+
+/// A pass that clears one colour attachment and draws on it.
+pub(crate) fn color_pass<'a>(
+    encoder: &'a mut wgpu::CommandEncoder,
+    label: &str,
+    view: &wgpu::TextureView,
+) -> wgpu::RenderPass<'a> {
+    let attachment = wgpu::RenderPassColorAttachment {
+        view,
+        depth_slice: None,
+        resolve_target: None,
+        ops: wgpu::Operations::default(),
+    };
+    encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+        label: Some(label),
+        color_attachments: &[Some(attachment)],
+        ..Default::default()
+    })
 }

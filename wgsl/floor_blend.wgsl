@@ -1,0 +1,11 @@
+// Averages the blocks of 3 by 3 that `floor_rays.wgsl` drew, which are bound as the floor map.
+
+@fragment
+fn fragment_main(in: Fragment) -> @location(0) vec4f {
+    let last = vec2i(textureDimensions(floor_map)) - 1;
+    var sum = vec4f(0.0);
+    for (var tap = 0; tap < 9; tap++) {
+        sum += textureLoad(floor_map, clamp(vec2i(in.clip.xy) + vec2i(tap % 3, tap / 3) - 1, vec2i(0), last), 0);
+    }
+    return vec4f(sum.rgb / 9.0, min(sum.a / 9.0, 1.0));
+}
