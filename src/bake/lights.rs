@@ -99,10 +99,10 @@ impl Source<'_> {
     pub fn gather(&self, angle: f32) -> Leaves {
         let size = ((2.0 / angle).ceil() as usize).next_power_of_two();
         let (grid, leaf_grid) = (self.sky.grid(), Grid::new(Projection::Cube, size));
-        // The source is cut into pieces of about half a leaf: blocks of fine texels, or parts of coarse ones.
-        let texels_per_piece = self.sky.face_size() as f64 / size as f64 / 2.0;
+        // The source is cut into pieces of about a leaf: blocks of fine texels, or parts of coarse ones.
+        let texels_per_piece = self.sky.face_size() as f64 / size as f64;
         let (block, parts) =
-            ((texels_per_piece as usize).max(1), (0.5 / texels_per_piece).ceil() as usize);
+            ((texels_per_piece as usize).max(1), (1.0 / texels_per_piece).ceil() as usize);
 
         let mut sums = vec![Sum::default(); 6 * size * size];
         for picture in 0..grid.pictures() {

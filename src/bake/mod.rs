@@ -25,6 +25,7 @@ pub use brdf::brdf_table;
 use glam::Mat3;
 pub use harmonics::{Harmonics, HarmonicsError};
 use lights::{LightTree, Source};
+use rayon::prelude::*;
 
 use crate::adjust::Adjusted;
 use crate::color::Primaries;
@@ -141,6 +142,7 @@ impl Bake {
         let texels = (1..=rough_levels).map(|level| 6 * (size >> level).pow(2)).sum::<usize>();
         let done = progress.counter(Stage::Baking, texels + 6 * Self::DIFFUSE_SIZE.pow(2));
         let rough: Vec<_> = (1..=rough_levels)
+            .into_par_iter()
             .map(|level| filter::convolve(&tree, &sunlight, alpha(level), size >> level, &done))
             .collect::<Result<_, _>>()?;
         let (specular, specular_without_sun) =

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::{Grid, Projection, ShapeError, TexelAt};
 use crate::Named;
 use crate::cube::Face;
-use crate::picture::{Format, Picture, SizeError, check_size};
+use crate::picture::{Format, Picture, SizeError, Texel, check_size, with_texel};
 
 /// One level of a cube map. Clones share their texels.
 #[derive(Clone, Debug, PartialEq)]
@@ -122,12 +122,22 @@ impl Cubemap {
     /// The bilinear sample in a cube-space direction, filtered across edges as a GPU does.
     pub fn sample(&self, cube_direction: Vec3) -> Vec4 {
         let (picture, position) = self.grid().locate(cube_direction.as_dvec3());
-        let corner = (position - 0.5).floor();
-        let blend = (position - 0.5 - corner).as_vec2();
-        let get = |dx, dy| {
-            self.get_across_edges(Face::ALL[picture], corner.x as i64 + dx, corner.y as i64 + dy)
+        // Adding one keeps the position positive, where a cast rounds down.
+        let after = (position + 0.5).as_i64vec2();
+        let (blend, size) = ((position + 0.5 - after.as_dvec2()).as_vec2(), self.size());
+        let [a, b, c, d] = if after.min_element() > 0 && after.max_element() < size as i64 {
+            let last = after.y as usize * size + after.x as usize;
+            let indices = [last - size - 1, last - size, last - 1, last];
+            with_texel!(self.format(), T => {
+                let texels = self.faces[picture].texels::<T>();
+                indices.map(|index| texels[index].load())
+            })
+        } else {
+            [(-1, -1), (0, -1), (-1, 0), (0, 0)].map(|(dx, dy)| {
+                self.get_across_edges(Face::ALL[picture], after.x + dx, after.y + dy)
+            })
         };
-        get(0, 0).lerp(get(1, 0), blend.x).lerp(get(0, 1).lerp(get(1, 1), blend.x), blend.y)
+        a.lerp(b, blend.x).lerp(c.lerp(d, blend.x), blend.y)
     }
 
     /// Extends a chain of levels down to one texel, face by face and in linear light.
