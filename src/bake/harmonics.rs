@@ -98,34 +98,6 @@ impl Harmonics {
         }
     }
 
-    /// The harmonics that follow `diffuse` most closely, as a share of the light at each normal.
-    ///
-    /// A projection errs by as much toward a dark ground as toward the sky, and there the error is a
-    /// large share of the light. This is the least-squares fit of the shares, with the weights raised
-    /// a few times where the error is worst (Lawson's method). Where that would leave the light
-    /// negative, as under a second lamp, these harmonics stay as they are.
-    pub(super) fn fitted_to(self, diffuse: &Cubemap) -> Self {
-        const REWEIGHTINGS: usize = 6;
-        // Every seventh texel is plenty for nine unknowns.
-        let (normals, lights): (Vec<Vec3>, Vec<Vec3>) = by_normal(diffuse).step_by(7).unzip();
-        let bases: Vec<[f64; 9]> =
-            normals.iter().map(|normal| Self::basis(normal.as_dvec3())).collect();
-        let darkest = DARKEST_SHARE * luminance(lights.iter().sum()) / lights.len() as f32;
-        let scales: Vec<f64> =
-            lights.iter().map(|&light| f64::from(luminance(light).max(darkest))).collect();
-        let mut weights: Vec<f64> = scales.iter().map(|scale| scale.powi(-2)).collect();
-        let mut fitted = Self { window: [1.0; 3], ..self };
-        for _ in 0..REWEIGHTINGS {
-            fitted.coefficients = least_squares(&bases, &lights, &weights);
-            for (index, weight) in weights.iter_mut().enumerate() {
-                let gap = luminance(fitted.evaluate(normals[index]) - lights[index]);
-                // Errors under a percent are all alike, which keeps every normal in the fit.
-                *weight *= (f64::from(gap.abs()) / scales[index]).max(0.01).sqrt();
-            }
-        }
-        if fitted.is_positive() { fitted } else { self }
-    }
-
     pub(super) fn project<'a>(lights: impl Iterator<Item = &'a Light>) -> Self {
         let mut sums = [DVec3::ZERO; 9];
         for light in lights {
@@ -170,27 +142,4 @@ fn by_normal(diffuse: &Cubemap) -> impl Iterator<Item = (Vec3, Vec3)> {
             TexelAt { picture: index / (size * size), x: index % size, y: index / size % size };
         ((CUBE_FROM_WORLD * diffuse.grid().centre_of(at)).as_vec3(), diffuse.get(at).truncate())
     })
-}
-
-/// Solves the normal equations by Gauss-Jordan elimination. They are positive definite, so need no pivoting.
-fn least_squares(bases: &[[f64; 9]], lights: &[Vec3], weights: &[f64]) -> [Vec3; 9] {
-    let (mut rows, mut sums) = ([[0.0; 9]; 9], [DVec3::ZERO; 9]);
-    for ((basis, light), weight) in bases.iter().zip(lights).zip(weights) {
-        for row in 0..9 {
-            sums[row] += light.as_dvec3() * basis[row] * weight;
-            for column in 0..9 {
-                rows[row][column] += basis[row] * basis[column] * weight;
-            }
-        }
-    }
-    for pivot in 0..9 {
-        let (pivot_row, pivot_sum) = (rows[pivot], sums[pivot]);
-        for row in (0..9).filter(|&row| row != pivot) {
-            let factor = rows[row][pivot] / pivot_row[pivot];
-            sums[row] -= pivot_sum * factor;
-            rows[row] =
-                std::array::from_fn(|column| rows[row][column] - factor * pivot_row[column]);
-        }
-    }
-    std::array::from_fn(|row| (sums[row] / rows[row][row]).as_vec3())
 }

@@ -150,8 +150,6 @@ impl Bake {
         // At an alpha of 1 the GGX distribution is constant, which leaves the cosine lobe.
         let (diffuse, diffuse_without_sun) =
             filter::convolve(&tree, &sunlight, 1.0, Self::DIFFUSE_SIZE, &done)?;
-        let harmonics_without_sun =
-            Harmonics::project(tree.leaves().iter()).fitted_to(&diffuse_without_sun);
         Ok(Self {
             maps: Maps { specular: Sky::of_halving_levels(specular), diffuse },
             without_sun: Maps {
@@ -160,7 +158,7 @@ impl Bake {
             },
             sun: sun.map(|sun| adjusted.adjusted_sun(sun)),
             maps_include_sun: adjusted.removed_sun.is_none(),
-            harmonics_without_sun,
+            harmonics_without_sun: Harmonics::project(tree.leaves().iter()),
             harmonics: Harmonics::project(tree.leaves().iter().chain(&sunlight)),
         })
     }
