@@ -11,7 +11,7 @@ use super::Covers;
 use super::gains::face_gains;
 use crate::color::{linear_from_srgb, srgb_from_linear};
 use crate::cube::Edge;
-use crate::sky::{Arrangement, Projection, Seams, Sky, TexelAt};
+use crate::sky::{Place, Projection, Sky, TexelAt};
 
 /// A step is spread over this share of a face, or about 15 degrees: too slow a change to see.
 const SPREAD: f32 = 1.0 / 6.0;
@@ -92,18 +92,14 @@ pub(super) fn mend(sky: &mut Sky, covers: Option<Covers>) -> bool {
 }
 
 fn broken(sky: &Sky, covers: Option<Covers>) -> Vec<Join> {
-    let mut joins = Vec::new();
-    if let Some(cube) = sky.levels().first() {
-        joins.extend(Seams::new(cube).broken(&Arrangement::default()).into_iter().map(Join::Edge));
-    }
-    if let Some(seams) = sky.panorama_seams() {
-        let all = [
-            (Join::Wrap, seams.wrap),
-            (Join::TopPole, seams.top),
-            (Join::BottomPole, seams.bottom),
-        ];
-        joins.extend(all.into_iter().filter(|(_, seam)| !seam.joins()).map(|(join, _)| join));
-    }
+    let unsound = sky.joins().into_iter().filter(|join| !join.is_sound());
+    let line = |place| match place {
+        Place::Edge(edge) => Join::Edge(edge),
+        Place::Wrap => Join::Wrap,
+        Place::Top => Join::TopPole,
+        Place::Bottom => Join::BottomPole,
+    };
+    let mut joins: Vec<Join> = unsound.map(|join| line(join.place)).collect();
     joins.retain(|join| join.is_covered(sky, covers));
     joins
 }

@@ -70,6 +70,8 @@ impl Builtin {
             size: [sky.face_size(); 2],
             pixel_format: sky.format().to_string(),
             encoding,
+            is_lossy: true,
+            block: None,
         };
         Loaded {
             report: Report::new(self.title(), Layout::Cube, "it is built in".into(), origin),

@@ -4,10 +4,10 @@ use std::path::Path;
 
 use anyhow::Result;
 use welkin::Progress;
+use welkin::Sky;
 use welkin::adjust::{AdjustError, Adjusted, Adjustments, Covers};
 use welkin::bake::Bake;
 use welkin::io::{Outputs, Report};
-use welkin::{Sky, glam};
 
 use crate::advice::adjusting;
 
@@ -18,11 +18,8 @@ pub fn adjust(
     adjustments: &Adjustments,
     progress: &Progress,
 ) -> Result<Adjusted, AdjustError> {
-    let covers = |cube_direction: glam::DVec3| {
-        let missing = report.missing.map(|stored| report.applied.destination_of(stored));
-        missing != Some(welkin::cube::Face::locate(cube_direction).0)
-    };
-    adjustments.apply(sky, report.missing.is_some().then_some(&covers as Covers), progress)
+    let covers = |cube_direction| report.region.covers(cube_direction);
+    adjustments.apply(sky, (!report.region.is_whole()).then_some(&covers as Covers), progress)
 }
 
 /// Bakes an adjusted sky into `folder`, and returns notes for the user.

@@ -2,11 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{FileKind, TexelCoding};
+use super::{FileKind, SetError, TexelCoding};
 use crate::cube::Face;
 use crate::named::list;
 use crate::picture::SizeError;
-use crate::sky::{Layout, LayoutError, ShapeError};
+use crate::progress::Cancelled;
+use crate::sky::{LayoutError, ShapeError};
 
 /// A sky that could not be opened.
 #[derive(Debug, thiserror::Error)]
@@ -56,35 +57,15 @@ pub enum Problem {
         /// The bytes that it should have.
         expected: u64,
     },
-    /// A folder holds no set of faces.
-    #[error(
-        "found no set of faces here (px/nx, posx/negx, right/left, rt/lf, 0 to 5 and the like); name one sky file, or six faces"
-    )]
-    NoSet,
-    /// A folder holds more than one set.
-    #[error("this folder holds {} sets of faces: {}; name any one face of the set that you want", .0.len(), list(.0))]
-    SeveralSets(Vec<String>),
     /// Too many faces are absent.
     #[error("these faces are missing: {}", list(.0))]
     MissingFaces(Vec<Face>),
-    /// The faces' files differ in size.
-    #[error(
-        "the faces must be square and of one size, but {0}; --fit-faces stretches them to the largest"
-    )]
-    UnequalFaces(String),
-    /// Neither one path nor six were given.
-    #[error(
-        "a sky is one file or folder, or six faces in the order px nx py ny pz nz, but {0} paths were given"
-    )]
-    PathCount(usize),
-    /// An option asks for what this sky is not.
-    #[error("{option} does not apply: this sky's layout is `{layout}`")]
-    Inapplicable {
-        /// The option.
-        option: String,
-        /// The sky's real layout.
-        layout: Layout,
-    },
+    /// The files do not make one set of faces.
+    #[error(transparent)]
+    Set(#[from] SetError),
+    /// The caller stopped it.
+    #[error(transparent)]
+    Cancelled(#[from] Cancelled),
 }
 
 impl Problem {

@@ -54,8 +54,8 @@ impl Conversion {
             _ if template.is_some() && layout != Some(Layout::Faces) => {
                 Some("{face} in the output's name goes only with --to faces")
             }
-            Some(Layout::Stereo) => {
-                Some("stereo pairs are read but not written; use --to equirect")
+            Some(layout) if !layout.is_writable() => {
+                Some("that layout is read but not written; use --to equirect")
             }
             Some(Layout::Cube) if !format.is_texture() && format != FileKind::Exr => {
                 Some("--to cube needs a .ktx2, .dds or .exr output")
@@ -103,16 +103,15 @@ impl Plan {
         let Conversion { size, reorientation, engine, tone, write, .. } = self.conversion;
         let layout = self.layout.unwrap_or(match source {
             Layout::Faces | Layout::Cube => Layout::Strip,
-            Layout::Stereo => Layout::Equirect,
-            same => same,
+            other => other.nearest_writable(),
         });
         let pixels = choose_pixels(self.format, write, sky.format())?;
         let mut notes = losses(&sky, self.format, pixels, tone);
 
         let projection = layout.projection();
         let width = size.unwrap_or_else(|| sky.natural_width(projection));
-        let old_from_new =
-            reorientation.old_from_new() * engine.map_or(DMat3::IDENTITY, Engine::old_from_new);
+        let old_from_new = reorientation.old_from_new()
+            * engine.map_or(DMat3::IDENTITY, |engine| engine.old_from_new(projection));
         // Resampling rounds only once, and no more coarsely than the output does.
         let alpha = sky.format().has_alpha();
         let working = match pixels {
@@ -145,6 +144,7 @@ impl Plan {
         } else {
             layout.sheet()
         };
+        let sheet = sheet.map(|sheet| engine.map_or(sheet, |engine| sheet.in_order_of(engine)));
         let files: Vec<Vec<Vec<Picture>>> = match sheet {
             Some(sheet) => {
                 vec![self.levels_of(sheet.join(&fitted.levels()[0]).map_err(SaveError::Size)?)]

@@ -1,10 +1,11 @@
 //! `welkin check` finds each fault, and the command that it gives mends it.
 
-use welkin::Format;
 use welkin::cube::Turn;
 use welkin::glam::Vec3;
+use welkin::{Format, Picture};
 
 use crate::fixtures::*;
+use crate::solver::scenes::{Kind, scene};
 use crate::support::*;
 
 /// The first finding, which must be of this kind.
@@ -16,6 +17,13 @@ fn finding(scratch: &Scratch, sky: &str, kind: &str) -> serde_json::Value {
 
 fn mend(scratch: &Scratch, finding: &serde_json::Value) {
     scratch.run(finding["mend"].as_str().unwrap().strip_prefix("welkin ").unwrap());
+}
+
+fn save_set(scratch: &Scratch, folder: &str, faces: &[Picture]) {
+    FACES
+        .into_iter()
+        .zip(faces)
+        .for_each(|(name, face)| scratch.save(&format!("{folder}/{name}.png"), face));
 }
 
 #[test]
@@ -43,10 +51,8 @@ fn a_panorama_must_meet_itself() {
     scratch.run("check sound.png");
     scratch
         .save("ramp.png", &picture(256, 128, Format::Rgb8, |x, _| Vec3::splat(x as f32 / 256.0)));
-    assert_eq!(
-        finding(&scratch, "ramp.png", "seam")["where"],
-        serde_json::json!(["wrap", "top", "bottom"])
-    );
+    let finding = finding(&scratch, "ramp.png", "seam");
+    assert_eq!(finding["where"], serde_json::json!(["wrap", "top", "bottom"]));
 }
 
 #[test]
@@ -61,10 +67,12 @@ fn bad_values_are_located_and_mended() {
         write_exr(&scratch.path("sky.exr"), 64, 32, |x, y| {
             Vec3::splat(if (x, y) == (30, 14) { value } else { 0.5 })
         });
-        let finding = finding(&scratch, "sky.exr", kind);
+        let finding = finding(&scratch, "sky.exr --strict", kind);
+        scratch.run(&format!("check sky.exr --strict --allow {kind}"));
+        scratch.exits(if kind == "half_overflow" { 0 } else { 3 }, "check sky.exr --allow seam");
         assert!(finding["count"] == 1 && finding["where"][0] == "(30, 14)");
         mend(&scratch, &finding);
-        scratch.run(&format!("check {mended}"));
+        scratch.run(&format!("check {mended} --strict"));
     }
 }
 
@@ -76,7 +84,8 @@ fn missing_faces_and_wrong_levels_are_faults_and_a_short_chain_is_not() {
         .zip(faces(16, Format::Rgb8, &by_direction))
         .take(5)
         .for_each(|(name, face)| scratch.save(&format!("set/{name}.png"), &face));
-    assert_eq!(finding(&scratch, "set", "missing_faces")["where"][0], "nz");
+    let missing = finding(&scratch, "set", "missing_faces");
+    assert_eq!(missing["where"][0], "nz");
 
     scratch.run("bake --builtin labelled -o light --size 32");
     scratch.run("check light/specular.ktx2");
@@ -86,4 +95,41 @@ fn missing_faces_and_wrong_levels_are_faults_and_a_short_chain_is_not() {
     scratch.write("short.ktx2", file);
     mend(&scratch, &finding(&scratch, "short.ktx2", "level_size"));
     scratch.run("check mended.ktx2");
+}
+
+#[test]
+fn a_face_that_is_four_percent_darker_is_found_and_mended() {
+    for (seed, kind) in
+        [Kind::Landscape, Kind::Cartoon, Kind::Skyline].into_iter().cycle().take(6).enumerate()
+    {
+        let (scratch, mut faces) = (Scratch::new(), scene(kind, seed as u64).faces().to_vec());
+        let dimmed = [0, 2, 4][seed / 2];
+        faces[dimmed] = faces[dimmed].mapped(Format::Rgb8, |color| color * 0.96);
+        save_set(&scratch, "set", &faces);
+        let finding = finding(&scratch, "set", "seam");
+        let places = finding["where"].as_array().unwrap();
+        assert!(
+            places.iter().all(|edge| edge.as_str().unwrap().contains(FACES[dimmed])),
+            "{finding}"
+        );
+    }
+}
+
+#[test]
+fn a_plain_face_among_photographs_is_a_seam() {
+    let (scratch, mut faces) = (Scratch::new(), faces(64, Format::Rgb8, &waves));
+    faces[3] = picture(64, 64, Format::Rgb8, |_, _| Vec3::ZERO);
+    save_set(&scratch, "set", &faces);
+    assert_eq!(finding(&scratch, "set", "seam")["count"], 4);
+}
+
+#[test]
+fn faces_of_other_sizes_are_fitted_and_an_earlier_mend_is_not_replaced() {
+    for odd in [2, 3] {
+        let (scratch, mut faces) = (Scratch::new(), faces(32, Format::Rgb8, &by_direction));
+        faces[odd] = crate::fixtures::faces(16, Format::Rgb8, &by_direction)[odd].clone();
+        save_set(&scratch, "mended", &faces);
+        mend(&scratch, &finding(&scratch, "mended", "face_size"));
+        scratch.run(if odd == 3 { "check mended-2" } else { "check mended.ktx2" });
+    }
 }

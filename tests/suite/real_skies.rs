@@ -3,11 +3,11 @@
 use std::path::PathBuf;
 
 use welkin::io::{LoadOptions, Loaded, load};
-use welkin::sky::{Arrangement, Seams, Trust};
+use welkin::sky::{Arrangement, Layout, Reading, Seams, Trust};
 use welkin::{Cubemap, Format, Sky};
 
 use crate::fixtures::*;
-use crate::solver::{is_upright, restores, shuffle};
+use crate::solver::{Outcome, outcome, shuffle};
 use crate::support::*;
 
 /// Each sky with its layout, face size, levels, whether it is HDR, and the order that the solver finds.
@@ -15,7 +15,7 @@ const SKIES: &str = "\
 strips/desert_1024.png|strip 1024 1 false
 strips/Ryfjallet_cubemap.png|strip 256 1 false
 strips/cinder_horizontal_labelled.png|row 256 1 false
-strips/py360_demo_horizon.png|row 256 1 false
+strips/py360_demo_horizon.png|row 256 1 false pz,px,nz,nx,py,ny
 crosses/cinder_stormydays_hcross.jpg|cross 1024 1 false
 crosses/cinder_vertical_cross.png|vcross 256 1 false
 crosses/cinder_vertical_cross_labelled.png|vcross 256 1 false
@@ -52,7 +52,31 @@ dds/Mountains.dds|cube 512 1 false
 dds/BC1 Pretoria Gardens DX10.dds|cube 128 8 false
 dds/Atrium_diffuseIBL.dds|cube 128 8 true";
 
-fn path(name: &str) -> PathBuf {
+pub const PHOTOGRAPHS: [&str; 16] = [
+    "desert",
+    "Ryfjallet_cubemap.png",
+    "stormydays",
+    "vertical_cross.png",
+    "lake",
+    "bridge2",
+    "pisa_hdr",
+    "irrlicht",
+    "uppercase",
+    "pannellum",
+    "examplepano",
+    "space",
+    "venice",
+    "yokohama",
+    "Mountains",
+    "Pretoria",
+];
+
+/// The first sky whose name holds `word`.
+pub fn find(word: &str) -> &'static str {
+    SKIES.lines().find(|line| line.contains(word)).unwrap().split('|').next().unwrap()
+}
+
+pub fn path(name: &str) -> PathBuf {
     PathBuf::from(
         std::env::var_os("WELKIN_SKIES").expect("set WELKIN_SKIES to the folder of sample skies"),
     )
@@ -82,12 +106,9 @@ fn each_opens_as_it_should() {
             "{name}"
         );
     }
-    for (name, word) in [
-        ("faces/ogre_two_sets_fr", "stormy"),
-        ("equirect/vrview_walrus_stereo.jpg", "--from stereo"),
-    ] {
-        assert!(Sky::open(path(name)).unwrap_err().to_string().contains(word));
-    }
+    assert!(Sky::open(path("faces/ogre_two_sets_fr")).unwrap_err().to_string().contains("stormy"));
+    let stereo = Sky::open(path("equirect/vrview_walrus_stereo.jpg")).unwrap_err();
+    assert_eq!(stereo.readings()[0], Reading::Layout(Layout::Stereo));
     for face in ["stormy_up.jpg", "cloudy_noon_fr.jpg"] {
         assert_eq!(
             Seams::new(&open(&format!("faces/ogre_two_sets_fr/{face}")).levels()[0])
@@ -145,25 +166,8 @@ fn the_modes_agree_on_minified_photographs() {
 #[ignore = "needs WELKIN_SKIES"]
 fn shuffled_jpeg_faces_are_restored_and_sound_ones_are_not_touched() {
     const ROUNDS: usize = 36;
-    let photographs = [
-        "desert",
-        "Ryfjallet_cubemap.png",
-        "stormydays",
-        "vertical_cross.png",
-        "lake",
-        "bridge2",
-        "pisa_hdr",
-        "irrlicht",
-        "uppercase",
-        "pannellum",
-        "examplepano",
-        "space",
-        "venice",
-        "yokohama",
-        "Mountains",
-        "Pretoria",
-    ];
     let (scratch, mut random, mut failures) = (Scratch::new(), Random(11), Vec::new());
+    let mut all_upright = 0;
     let noisy = |cube: &Cubemap, quality: u8| {
         FACES.into_iter().zip(cube.faces()).for_each(|(name, face)| {
             scratch.write(&format!("{name}.jpg"), jpeg(face, quality, None))
@@ -175,10 +179,8 @@ fn shuffled_jpeg_faces_are_restored_and_sound_ones_are_not_touched() {
             .clone()
     };
 
-    for word in photographs {
-        let sky = open(
-            SKIES.lines().find(|line| line.contains(word)).unwrap().split('|').next().unwrap(),
-        );
+    for word in PHOTOGRAPHS {
+        let sky = open(find(word));
         let cube = sky.to_cube(sky.face_size().min(512), Format::Rgb8).unwrap();
         for quality in [30, 60, 90] {
             assert_eq!(
@@ -189,26 +191,25 @@ fn shuffled_jpeg_faces_are_restored_and_sound_ones_are_not_touched() {
         }
         // A sky that needs only its top turned keeps the rest, whatever it looks like.
         let slip: Arrangement = "px,nx,py:90,ny,pz,nz".parse().unwrap();
-        assert!(
-            [None, Some(slip.inverse())]
-                .contains(&Seams::new(&slip.apply(&cube)).solve(Trust::Nothing)),
+        assert_eq!(
+            Seams::new(&slip.apply(&cube)).solve(Trust::Nothing),
+            Some(slip.inverse()),
             "{word}"
         );
         let mut upright = 0;
         for _ in 0..ROUNDS {
             let (shuffle, quality) = (shuffle(&mut random), 60 + random.below(36) as u8);
             let shuffled = noisy(&shuffle.apply(&cube), quality);
-            upright += usize::from(is_upright(&shuffled, &shuffle));
-            if !restores(&shuffled, &shuffle) {
+            let outcome = outcome(&shuffled, &shuffle);
+            upright += usize::from(outcome == Outcome::Upright);
+            if outcome == Outcome::Torn {
                 failures.push(format!("{word} {shuffle} at {quality}"));
             }
         }
         println!("{word}: {upright} of {ROUNDS} upright");
+        all_upright += upright;
     }
-    println!(
-        "{} of {} shuffles were not restored: {failures:#?}",
-        failures.len(),
-        ROUNDS * photographs.len()
-    );
-    assert!(failures.len() * 100 <= ROUNDS * photographs.len());
+    println!("{all_upright} of {} shuffles came out upright", ROUNDS * PHOTOGRAPHS.len());
+    assert!(failures.is_empty(), "these were not joined: {failures:#?}");
+    assert!(all_upright >= 440);
 }

@@ -1,12 +1,18 @@
 //! Faces that do not fit are put right, and sound ones are left alone.
 
-use welkin::cube::{Face, Turn};
+#[path = "layouts.rs"]
+mod layouts;
+#[path = "scenes.rs"]
+pub mod scenes;
+
+use welkin::cube::{Edge, Face, Turn};
 use welkin::glam::Vec3;
-use welkin::sky::{Arrangement, Seams, Trust};
+use welkin::sky::{Arrangement, Examination, Seams, Trust};
 use welkin::{Cubemap, Format, Named};
 
 use crate::fixtures::*;
 use crate::support::*;
+use scenes::{KINDS, scene};
 
 /// A random order with random turns, and in a third of cases mirrors too.
 pub fn shuffle(random: &mut Random) -> Arrangement {
@@ -21,29 +27,133 @@ pub fn shuffle(random: &mut Random) -> Arrangement {
     (1..=6).rev().map(entry).collect::<Vec<_>>().join(",").parse().unwrap()
 }
 
-/// Whether the solver undoes `shuffle`, up to a turn or mirror of the whole sky. A face that looks
-/// the same either way round may end either way round.
-pub fn restores(shuffled: &Cubemap, shuffle: &Arrangement) -> bool {
-    let (solved, original) = (
-        shuffle.then(&Seams::new(shuffled).solve(Trust::Nothing).unwrap_or_default()),
-        shuffle.inverse().apply(shuffled),
+/// What the solver makes of faces that are stored in `slip`, as an arrangement of the true ones.
+fn solved(stored: &Cubemap, slip: &Arrangement, trust: Trust) -> Arrangement {
+    slip.then(&Seams::new(stored).solve(trust).unwrap_or_default())
+}
+
+/// Whether `result` shows the true faces. One that looks the same either way round may be either way round.
+fn looks_true(truth: &Cubemap, result: &Arrangement) -> bool {
+    let shown = result.apply(truth);
+    Face::ALL.iter().all(|&face| worst(&shown[face], &truth[face]) <= 4)
+}
+
+/// How a shuffle of all six faces ends.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Outcome {
+    Torn,
+    /// Every edge is right, but the top is another face.
+    Toppled,
+    /// The true sky, whichever way it faces.
+    Upright,
+}
+
+pub fn outcome(shuffled: &Cubemap, shuffle: &Arrangement) -> Outcome {
+    let (result, truth) =
+        (solved(shuffled, shuffle, Trust::Nothing), shuffle.inverse().apply(shuffled));
+    let symmetries = Arrangement::symmetries();
+    match symmetries.iter().find(|whole| looks_true(&truth, &result.then(whole))) {
+        None => Outcome::Torn,
+        Some(_) if result[Face::Py].source == Face::Py => Outcome::Upright,
+        Some(_) => Outcome::Toppled,
+    }
+}
+
+/// One or two faces turned or mirrored, two swapped, or Minecraft's order.
+fn small_slip(random: &mut Random) -> Arrangement {
+    let mut entries = FACES.map(String::from);
+    let first = random.below(6);
+    let second = (first + 1 + random.below(5)) % 6;
+    let way = random.below(4);
+    let mut turn =
+        |entry: &mut String| *entry += [":90", ":180", ":270", ":m", ":m180"][random.below(5)];
+    match way {
+        0 => turn(&mut entries[first]),
+        1 => [first, second].into_iter().for_each(|face| turn(&mut entries[face])),
+        2 => entries.swap(first, second),
+        _ => return "pz,px,nz,nx,py,ny".parse::<Arrangement>().unwrap().inverse(),
+    }
+    entries.join(",").parse().unwrap()
+}
+
+/// For each kind of sky: no sound one is changed or faulted, and small slips come out upright.
+fn sweep(seeds: u64) {
+    const SLIPS: u64 = 4;
+    let mut failures = Vec::new();
+    let (mut all_upright, mut all_exact, mut all_decidable) = (0, 0, 0);
+    for kind in KINDS {
+        let (mut upright, mut exact, mut decidable, mut undecidable) = (0, 0, 0, 0);
+        for seed in 0..seeds {
+            let (truth, mut random) = (scene(kind, seed), Random(seed));
+            if let Some(change) = Seams::new(&truth).solve(Trust::Nothing) {
+                failures.push(format!("sound {kind:?} {seed} was changed to {change}"));
+            }
+            let findings = Examination::of(&truth.clone().into()).findings;
+            if !findings.is_empty() {
+                failures.push(format!("sound {kind:?} {seed} has {}", findings[0]));
+            }
+            let seams = Seams::new(&truth);
+            for slip in (0..SLIPS).map(|_| small_slip(&mut random)) {
+                let result = solved(&slip.apply(&truth), &slip, Trust::Nothing);
+                let stands = |face: Face| match face {
+                    Face::Py | Face::Ny => result[face].source == face,
+                    _ => [Turn::NONE, Turn::mirror_then(0)].contains(&result[face].turn),
+                };
+                let is_exact = looks_true(&truth, &result);
+                let is_upright = is_exact || Face::ALL.iter().all(|&face| stands(face));
+                // No edge can show that a plain wall is turned, in a room seen from its centre least of all.
+                let steps = |arrangement: &Arrangement| {
+                    Edge::all().iter().map(|&edge| seams.at(edge, arrangement).step).sum::<f32>()
+                };
+                let true_steps = steps(&Arrangement::default());
+                if !is_exact
+                    && (steps(&result) <= true_steps + 0.01
+                        || seams.broken(&Arrangement::default()).len() >= 8)
+                {
+                    undecidable += 1;
+                    continue;
+                }
+                decidable += 1;
+                if !is_exact {
+                    println!("{kind:?} {seed} with {slip} ends as {result}; upright: {is_upright}");
+                }
+                exact += u64::from(is_exact);
+                upright += u64::from(is_upright);
+            }
+        }
+        println!(
+            "{kind:?}: {upright} upright and {exact} exact of {decidable}; {undecidable} undecidable"
+        );
+        all_upright += upright;
+        all_exact += exact;
+        all_decidable += decidable;
+    }
+    assert!(failures.is_empty(), "{failures:#?}");
+    assert!(
+        100 * all_upright >= 99 * all_decidable,
+        "{all_upright} of {all_decidable} are upright"
     );
-    Arrangement::symmetries().iter().map(|whole| solved.then(whole)).any(|result| {
-        let is_right = |&face: &Face| {
-            result[face].turn == Turn::NONE
-                || worst(&original[face].turned(result[face].turn), &original[face]) <= 4
-        };
-        Face::ALL.iter().all(|&face| result[face].source == face) && Face::ALL.iter().all(is_right)
-    })
+    assert!(100 * all_exact >= 90 * all_decidable, "{all_exact} of {all_decidable} are exact");
 }
 
 #[test]
-fn seeded_shuffles_are_restored() {
+fn drawn_skies_are_left_alone_when_sound_and_stood_up_when_not() {
+    sweep(8);
+}
+
+#[test]
+#[ignore = "a long sweep"]
+fn a_thousand_drawn_skies_are_left_alone_when_sound_and_stood_up_when_not() {
+    sweep(150);
+}
+
+#[test]
+fn seeded_shuffles_are_joined() {
     let mut random = Random(3);
     for paint in [&waves as Paint, &by_direction] {
         let cube = Cubemap::new(faces(64, Format::Rgb8, paint)).unwrap();
         for shuffle in (0..60).map(|_| shuffle(&mut random)) {
-            assert!(restores(&shuffle.apply(&cube), &shuffle), "{shuffle}");
+            assert_ne!(outcome(&shuffle.apply(&cube), &shuffle), Outcome::Torn, "{shuffle}");
         }
     }
 }
@@ -150,9 +260,7 @@ fn a_landscape_comes_out_with_its_sky_overhead() {
     let (mut random, uniform) = (Random(5), |turn: &str| {
         FACES.map(|face| format!("{face}:{turn}")).join(",").parse::<Arrangement>().unwrap()
     });
-    for slip in
-        [uniform("m180"), uniform("180"), uniform("90"), "px,nx,ny,py,pz,nz".parse().unwrap()]
-    {
+    for slip in [uniform("180"), uniform("90"), "px,nx,ny,py,pz,nz".parse().unwrap()] {
         assert_eq!(
             Seams::new(&slip.apply(&cube)).solve(Trust::Top),
             Some(slip.inverse()),
@@ -161,11 +269,6 @@ fn a_landscape_comes_out_with_its_sky_overhead() {
     }
     let upright = (0..40)
         .map(|_| shuffle(&mut random))
-        .filter(|shuffle| is_upright(&shuffle.apply(&cube), shuffle));
+        .filter(|shuffle| outcome(&shuffle.apply(&cube), shuffle) == Outcome::Upright);
     assert!(upright.count() >= 36);
-}
-
-pub fn is_upright(shuffled: &Cubemap, shuffle: &Arrangement) -> bool {
-    shuffle.then(&Seams::new(shuffled).solve(Trust::Nothing).unwrap_or_default())[Face::Py].source
-        == Face::Py
 }

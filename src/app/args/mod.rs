@@ -6,7 +6,7 @@ mod sky;
 mod view;
 
 pub use adjust::AdjustArgs;
-pub use reading::ReadingArgs;
+pub use reading::{ReadingArgs, reading_option};
 pub use sky::SkyArgs;
 pub use view::ViewArgs;
 

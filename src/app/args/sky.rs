@@ -13,7 +13,7 @@ pub struct SkyArgs {
     #[arg(value_name = "SKY")]
     pub paths: Vec<PathBuf>,
     /// Use a built-in sky in place of SKY
-    #[arg(long, value_name = "NAME", value_parser = choice::<Builtin>(), conflicts_with_all = ["paths", "from", "order"])]
+    #[arg(long, value_name = "NAME", value_parser = choice::<Builtin>(), conflicts_with_all = ["paths", "from", "order", "coverage"])]
     pub builtin: Option<Builtin>,
     #[command(flatten)]
     pub options: ReadingArgs,

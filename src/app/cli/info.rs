@@ -104,6 +104,6 @@ fn as_json(Loaded { sky, report }: &Loaded, Brightness { peak, mean }: Brightnes
         "missing_face": report.missing.map(Named::name),
         "coverage": coverage,
         "order": (!sky.levels().is_empty()).then(|| report.applied.to_string()),
-        "notes": report.notes(),
+        "notes": crate::advice::layouts::notes(report),
     })
 }

@@ -4,10 +4,11 @@ mod bake;
 mod check;
 mod convert;
 mod diff;
-mod findings;
 mod info;
+mod mends;
 mod render;
 mod terminal;
+mod verdict;
 
 use std::process::ExitCode;
 
@@ -15,7 +16,7 @@ use anyhow::Result;
 use clap::{CommandFactory, Parser};
 
 use crate::args::{SkyArgs, ViewArgs};
-use welkin::io::{LoadError, Problem, SaveError};
+use welkin::io::{LoadError, SaveError};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -129,10 +130,9 @@ fn open_window(_: SkyArgs, _: &ViewArgs) -> Result<()> {
 }
 
 fn is_usage(error: &anyhow::Error) -> bool {
-    let problem = error.downcast_ref::<LoadError>().map(|error| &error.problem);
     error.is::<Usage>()
         || error.downcast_ref::<SaveError>().is_some_and(SaveError::is_usage)
-        || matches!(problem, Some(Problem::PathCount(_) | Problem::Inapplicable { .. }))
+        || error.downcast_ref::<LoadError>().is_some_and(LoadError::is_usage)
 }
 
 /// Makes SKY compulsory, for the commands that have no use for a default one.

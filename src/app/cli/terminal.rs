@@ -93,7 +93,7 @@ impl Progress {
     pub fn load(&self, sky: &SkyArgs) -> Result<Loaded, LoadError> {
         self.step("reading");
         let loaded = sky.load()?;
-        self.notes(loaded.report.notes());
+        self.notes(crate::advice::layouts::notes(&loaded.report));
         Ok(loaded)
     }
 }

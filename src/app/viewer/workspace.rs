@@ -101,7 +101,7 @@ impl Workspace {
         log::info!("opened {} ({reason:?})", report.name);
         match reason {
             Reason::Launch => {
-                report.notes().iter().for_each(|note| (self.note)(note));
+                crate::advice::layouts::notes(report).iter().for_each(|note| (self.note)(note));
                 state.announce(state.hint(), LabelTime::Long);
             }
             Reason::Open | Reason::Step => state.announce(&report.name, LabelTime::Brief),

@@ -14,6 +14,7 @@ use patch::Patch;
 use rayon::prelude::*;
 use taps::{Block, Filter, Kernel};
 
+use super::layout::Warp;
 use super::{Grid, Projection, Sky, TexelAt};
 use crate::picture::{Format, Picture, Texel, recolor};
 use crate::progress::{Cancelled, Counter, Progress, Stage};
@@ -47,6 +48,17 @@ pub(super) fn resample(
     wanted: Wanted,
     progress: &Progress,
 ) -> Result<Vec<Picture>, Cancelled> {
+    resample_warped(sky, None, target, wanted, progress)
+}
+
+/// With a `warp`, that says where the sky's one picture puts each direction.
+pub(super) fn resample_warped(
+    sky: &Sky,
+    warp: Option<&Warp>,
+    target: Target,
+    wanted: Wanted,
+    progress: &Progress,
+) -> Result<Vec<Picture>, Cancelled> {
     let Target { grid: to, old_from_new, color, format } = target;
     let from = sky.grid();
     let hot = if sky.is_hdr() { sky.texels_with_more_light_than(HOT_SHARE) } else { Vec::new() };
@@ -57,12 +69,16 @@ pub(super) fn resample(
     let job = Job {
         sky,
         from,
+        warp,
         to,
         old_from_new,
         color: (color != Mat3::IDENTITY).then_some(color.into()),
         rows_done: progress.counter(Stage::Resampling, to.pictures() * to.height),
-        hot: hot.into_iter().map(|at| HotTexel::new(&from, at)).collect(),
-        filter: if 2 * to.width <= sky.natural_width(to.projection) && !is_even_block {
+        hot: hot.into_iter().filter_map(|at| HotTexel::new(&from, warp, at)).collect(),
+        filter: if 2 * to.width <= sky.natural_width(to.projection)
+            && !is_even_block
+            && warp.is_none()
+        {
             Filter::Soft
         } else {
             Filter::Plain
@@ -79,17 +95,24 @@ struct HotTexel {
 }
 
 impl HotTexel {
-    fn new(grid: &Grid, at: TexelAt) -> Self {
-        let reach = 3.5 * grid.texel_angle(DVec2::new(at.x as f64, at.y as f64) + 0.5);
+    fn new(grid: &Grid, warp: Option<&Warp>, at: TexelAt) -> Option<Self> {
+        let centre = DVec2::new(at.x as f64, at.y as f64) + 0.5;
+        if let Some(warp) = warp {
+            // A warp's coarsest texels are about three times its typical ones.
+            let reach = 10.0 * warp.texel_angle();
+            return Some(Self { direction: warp.direction(centre)?, reach, is_at_pole: false });
+        }
+        let reach = 3.5 * grid.texel_angle(centre);
         let is_at_pole =
             grid.projection == Projection::Equirect && (at.y == 0 || at.y + 1 == grid.height);
-        Self { direction: grid.centre_of(at), reach, is_at_pole }
+        Some(Self { direction: grid.centre_of(at), reach, is_at_pole })
     }
 }
 
 struct Job<'a> {
     sky: &'a Sky,
     from: Grid,
+    warp: Option<&'a Warp>,
     to: Grid,
     old_from_new: DMat3,
     color: Option<Mat3A>,
@@ -213,8 +236,11 @@ impl Job<'_> {
         let here = self.direction(picture, position);
         let angle =
             |step: DVec2| here.distance(self.direction(picture, position + step * STEP)) / STEP;
-        DVec2::new(angle(DVec2::X), angle(DVec2::Y))
-            / self.from.texel_angle(self.from.locate(here).1)
+        let texel_angle = match self.warp {
+            Some(warp) => warp.texel_angle(),
+            None => self.from.texel_angle(self.from.locate(here).1),
+        };
+        DVec2::new(angle(DVec2::X), angle(DVec2::Y)) / texel_angle
     }
 
     /// Leaves the tile's colours in its sums, or returns false if it is not wanted.
@@ -289,7 +315,11 @@ impl Job<'_> {
         let (picture, first, step) =
             (tile.picture, tile.position(&cell, DVec2::ZERO), pair(cell.density).recip());
         let locate = |tap: DVec2| {
-            self.from.locate(self.old_from_new * self.to.direction(picture, first + tap * step))
+            let direction = self.old_from_new * self.to.direction(picture, first + tap * step);
+            match self.warp {
+                Some(warp) => (0, warp.locate(direction)),
+                None => self.from.locate(direction),
+            }
         };
 
         if cell.count[0].min(cell.count[1]) > 2

@@ -98,7 +98,7 @@ fn a_large_sky_is_coarse_first_and_is_let_go_before_the_next_is_read() {
     };
     let mut large =
         crate::args::SkyArgs { paths: vec![scratch.path("large.png")], ..Default::default() };
-    large.options.from = Some(welkin::sky::Layout::Equirect);
+    large.options.from = Some(welkin::sky::Reading::Layout(welkin::sky::Layout::Equirect));
     ui.workspace.session.open_as(large);
     assert_eq!(face_size(ui.wait_until(|workspace| workspace.session.name() == "large.png")), 512);
     assert_eq!(face_size(ui.settle()), 2050);

@@ -90,7 +90,8 @@ pub fn failure(room: &mut Room, session: &mut Session) {
             let is_picture = |layout: &&Layout| !matches!(layout, Layout::Faces | Layout::Cube);
             for &layout in Layout::ALL.iter().filter(is_picture) {
                 if ui.button(layout.name()).on_hover_text(layout.meaning()).clicked() {
-                    chosen.insert(source.clone()).options.from = Some(layout);
+                    chosen.insert(source.clone()).options.from =
+                        Some(welkin::sky::Reading::Layout(layout));
                 }
             }
         });

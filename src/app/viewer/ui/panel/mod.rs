@@ -96,7 +96,11 @@ impl Panel<'_> {
     /// What loading found, and what the window does about it.
     fn notes(&mut self, ui: &mut Ui) {
         let report = &self.sky.report;
-        let notes = report.notes_apart_from_repair().into_iter();
+        let notes = report
+            .notes()
+            .into_iter()
+            .filter(|note| !note.is_about_repair())
+            .map(|note| note.to_string());
         for text in notes.chain(self.facts.shortfall.clone()).chain(self.state.viewing_note()) {
             note(ui, text, CAUTION);
         }
