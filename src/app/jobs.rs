@@ -30,7 +30,7 @@ pub fn bake(
     outputs: Outputs,
     progress: &Progress,
 ) -> Result<Vec<String>> {
-    Bake::paths(folder).iter().try_for_each(|path| outputs.check(path))?;
+    outputs.check_bake(folder)?;
     let bake = Bake::of_adjusted(&adjusted, size, progress)?;
     Ok(adjusting::bake_notes(bake.save(adjusted, folder, outputs)?))
 }

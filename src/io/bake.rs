@@ -5,14 +5,15 @@ use std::path::{Path, PathBuf};
 use glam::Mat3;
 
 use super::{
-    FileKind, LightingJson, Outputs, SaveError, WriteOptions, encode_picture, encode_texture,
+    FileKind, LightingJson, Outputs, SaveError, TexelCoding, WriteOptions, encode_picture,
+    encode_texture,
 };
 use crate::adjust::Adjusted;
 use crate::bake::{Bake, brdf_table, cube_of};
 use crate::color::{Primaries, ToneCurve};
 use crate::picture::Format;
 use crate::progress::Progress;
-use crate::sky::{OutOfRange, ReprojectError, Sky};
+use crate::sky::{OutOfRange, Sky};
 
 /// What had to be done to store a bake.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -44,6 +45,7 @@ impl Bake {
         folder: &Path,
         outputs: Outputs,
     ) -> Result<SavedBake, SaveError> {
+        outputs.check_bake(folder)?;
         let adjusted = sky.into();
         let curve = if adjusted.sky.is_hdr() { ToneCurve::default() } else { ToneCurve::Clip };
         let primaries = adjusted.sky.description().primaries;
@@ -54,18 +56,18 @@ impl Bake {
                 adjusted.sky.face_size(),
                 Format::RgbFloat,
                 &Progress::default(),
-            )
-            .map_err(|error| match error {
-                ReprojectError::Size(error) => SaveError::Size(error),
-                ReprojectError::Cancelled(_) => unreachable!("nobody else holds this progress"),
-            })?;
+            )?;
             drop(adjusted);
             let maps = [
                 Sky::from(skybox).with_mips(),
                 self.maps.specular.clone(),
                 self.maps.diffuse.clone().into(),
             ];
-            as_halves(&maps).map_err(|_| SaveError::TooBright)
+            as_halves(&maps).map_err(|misfit| SaveError::OutOfRange {
+                coding: TexelCoding::Half,
+                misfit,
+                exposure_ev: 0.0,
+            })
         };
         let (textures, preview) = rayon::join(textures, || {
             encode_picture(&self.preview(curve), FileKind::Png, WriteOptions::default())
@@ -73,7 +75,10 @@ impl Bake {
         let (maps, scale) = textures?;
         let json = serde_json::to_string_pretty(&LightingJson::new(self, scale))
             .expect("it is plain data");
-        let mut contents = maps.iter().map(encode_texture).collect::<Result<Vec<_>, _>>()?;
+        let mut contents = maps
+            .iter()
+            .map(|map| encode_texture(map, WriteOptions::default()))
+            .collect::<Result<Vec<_>, _>>()?;
         contents.extend([
             encode_picture(brdf_table(), FileKind::Ktx2, WriteOptions::default())?,
             (json + "\n").into(),

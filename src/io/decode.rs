@@ -1,115 +1,220 @@
-//! From one file to upright pictures in a known encoding.
+//! From one file to upright pictures in our encoding, with what the file says of them.
 
+use std::fmt;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
-use super::encoding::Encoding;
+pub(super) use super::formats::Peek;
+use super::formats::{Envmap, Rows, Source, Stored, Texels, exr_cube};
 use super::metadata::GPano;
-use super::{FileKind, Origin, Problem, formats};
-use crate::color::Transfer;
+use super::{FileKind, Origin, Problem};
+use crate::color::{Primaries, Transfer};
+use crate::cube::Turn;
 use crate::picture::Picture;
-use crate::progress::Progress;
+use crate::progress::{Progress, Stage};
 use crate::sky::{BlockCube, Description, Invalid, Layout, Sheet, clean};
 
-#[derive(Clone, Copy)]
+/// Threads wait for each other after this many tasks each, and progress is reported.
+const TASKS_PER_THREAD: usize = 8;
+
+/// Something about a file that did not stop it from being read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ReadNote {
+    /// It says that its 8-bit values are linear. Tools often say so of sRGB ones.
+    LinearEightBit,
+    /// It has a gain map that could not be used.
+    GainMapIgnored,
+    /// Its XMP could not be parsed.
+    DamagedXmp,
+}
+
+impl fmt::Display for ReadNote {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::LinearEightBit => "the file marks its 8-bit colours as linear, and they were read so",
+            Self::GainMapIgnored => {
+                "its gain map is missing, damaged or of Apple's older kind, so it was read without its HDR"
+            }
+            Self::DamagedXmp => "its XMP metadata is damaged, so any GPano or credits in it were ignored",
+        })
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default)]
 pub(super) struct DecodeOptions {
+    /// What the values mean, whatever the file says.
     pub transfer: Option<Transfer>,
+    /// Leaves a texture's smaller levels unread.
     pub top_level_only: bool,
 }
 
-/// Something to know about how a file stores its texels.
-#[derive(Clone, Debug, PartialEq, thiserror::Error)]
-#[non_exhaustive]
-pub enum ReadNote {}
-
-pub(super) struct Peek {
-    pub width: usize,
-    pub height: usize,
-    pub is_cube: bool,
-}
-
-pub(super) fn peek(path: &Path) -> Option<Peek> {
-    let reader = image::ImageReader::open(Some(path).filter(|path| path.is_file())?)
-        .ok()?
-        .with_guessed_format()
-        .ok()?;
-    if let Ok((width, height)) = reader.into_dimensions() {
-        return Some(Peek { width: width as usize, height: height as usize, is_cube: false });
-    }
-    let pictures = formats::read(path, true).ok()?.1.levels.remove(0);
-    Some(Peek {
-        width: pictures[0].width(),
-        height: pictures[0].height(),
-        is_cube: pictures.len() == 6,
-    })
-}
-
 /// One file, upright and in our encoding.
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub(super) struct DecodedFile {
+    /// Mip levels, largest first, each of one picture or six faces.
     pub levels: Vec<Vec<Picture>>,
+    /// The same levels, compressed as the file had them.
+    pub blocks: Option<BlockCube>,
     pub origin: Origin,
     pub invalid: Invalid,
-    pub envmap: Option<Layout>,
     pub description: Description,
-    pub blocks: Option<BlockCube>,
+    /// The layout that an OpenEXR `envmap` attribute names.
+    pub envmap: Option<Layout>,
     pub gpano: Option<GPano>,
+    /// The engine that we wrote it for.
     pub written_for: Option<String>,
     pub notes: Vec<ReadNote>,
 }
 
+static DECODING: AtomicUsize = AtomicUsize::new(0);
+
+/// Whether a codec is at work, so that a panic now would become [`Problem::DecoderPanicked`].
+pub fn is_decoding() -> bool {
+    DECODING.load(Ordering::Relaxed) > 0
+}
+
+/// Not every codec survives every damaged block, and that must not take the program down.
+fn guarded<T>(decode: impl FnOnce() -> Result<T, Problem>) -> Result<T, Problem> {
+    DECODING.fetch_add(1, Ordering::Relaxed);
+    let decoded = catch_unwind(AssertUnwindSafe(decode));
+    DECODING.fetch_sub(1, Ordering::Relaxed);
+    decoded.unwrap_or(Err(Problem::DecoderPanicked))
+}
+
+/// A file's kind, by its content.
+pub(super) fn kind_of(path: &Path) -> Result<FileKind, Problem> {
+    FileKind::of_source(Source::File(path))
+}
+
+/// A file's size as it is stored, from its header alone.
+pub(super) fn peek(path: &Path) -> Option<Peek> {
+    guarded(|| Ok(kind_of(path)?.peek(Source::File(path)))).ok()?
+}
+
 impl DecodedFile {
+    pub fn read(path: &Path, options: DecodeOptions, progress: &Progress) -> Result<Self, Problem> {
+        Self::decode(Source::File(path), options, progress)
+    }
+
     pub fn from_bytes(
         bytes: &[u8],
         options: DecodeOptions,
         progress: &Progress,
     ) -> Result<Self, Problem> {
-        let file = tempfile::NamedTempFile::new().map_err(Problem::Io)?;
-        std::fs::write(file.path(), bytes).map_err(Problem::Io)?;
-        Self::read(file.path(), options, progress)
+        Self::decode(Source::Bytes(bytes), options, progress)
     }
 
-    pub fn read(path: &Path, options: DecodeOptions, progress: &Progress) -> Result<Self, Problem> {
-        progress.check()?;
-        let (file_format, mut decoded) = formats::read(path, options.top_level_only)?;
-        let encoding = options.transfer.map_or(decoded.encoding, Encoding::from);
-        let mut invalid = Invalid::default();
-        for (level, pictures) in decoded.levels.iter_mut().enumerate() {
+    fn decode(
+        source: Source,
+        options: DecodeOptions,
+        progress: &Progress,
+    ) -> Result<Self, Problem> {
+        progress.report(Stage::Reading, 0.0)?;
+        let kind = FileKind::of_source(source)?;
+        let most_levels = if options.top_level_only { 1 } else { usize::MAX };
+        let file =
+            guarded(|| Self::of_stored(kind, kind.read(source, most_levels)?, options, progress))?;
+        progress.report(Stage::Reading, 1.0)?;
+        Ok(file)
+    }
+
+    fn of_stored(
+        kind: FileKind,
+        stored: Stored,
+        options: DecodeOptions,
+        progress: &Progress,
+    ) -> Result<Self, Problem> {
+        let Stored { mut encoding, turn, metadata, mut notes, .. } = stored;
+        if let Some(transfer) = options.transfer {
+            encoding = encoding.overruled(transfer);
+            notes.retain(|note| *note != ReadNote::LinearEightBit);
+        }
+        notes.extend(metadata.has_damaged_xmp.then_some(ReadNote::DamagedXmp));
+        let mut levels = match stored.texels {
+            Texels::Levels(levels) => levels,
+            Texels::Rows(mut rows) => vec![vec![whole_picture(&mut *rows, progress)?]],
+        };
+
+        let (mut invalid, mut primaries, mut is_unchanged) =
+            (Invalid::default(), Primaries::SRGB, true);
+        for (level, pictures) in levels.iter_mut().enumerate() {
             for (index, picture) in pictures.iter_mut().enumerate() {
-                *picture = picture.turned(decoded.turn);
+                progress.check()?;
+                // A gain map lies as its picture is stored, but floats are cleaned where they will stand.
+                let [before, after] = if encoding.gain_map.is_some() {
+                    [Turn::NONE, turn]
+                } else {
+                    [turn, Turn::NONE]
+                };
+                *picture = picture.turned(before);
                 let mut found = clean(picture, index);
                 // Places mean something only at full size.
                 found.relocate(|at| (level == 0).then_some(at));
                 invalid.merge(found);
-                *picture = encoding.normalise(picture)?;
+                let normal;
+                (normal, primaries) = encoding.normalise(picture.clone())?;
+                is_unchanged &= turn == Turn::NONE && std::ptr::eq(normal.bytes(), picture.bytes());
+                *picture = normal.turned(after);
             }
         }
-        let size = [decoded.levels[0][0].width(), decoded.levels[0][0].height()];
-        let origin = Origin {
-            file_format,
-            size,
-            pixel_format: decoded.pixel_format,
-            encoding: encoding.to_string(),
-            is_lossy: file_format == FileKind::Jpeg,
-            block: None,
-        };
-        if decoded.envmap == Some(Layout::Cube) {
-            let picture = &decoded.levels[0][0];
-            let size = Sheet::OPENEXR
-                .cell_size(picture)
-                .ok_or_else(|| Problem::damaged("its cube map is not 1 by 6 faces"))?;
-            invalid.relocate(|at| Sheet::OPENEXR.texel_of(at, size));
-            decoded.levels = vec![Sheet::OPENEXR.split(picture, size).faces().into()];
+        let size = [levels[0][0].width(), levels[0][0].height()];
+        if let Some(Envmap::Cube { may_be_centred }) = stored.envmap {
+            levels = vec![exr_faces(levels.remove(0).remove(0), may_be_centred, &mut invalid)?];
         }
         Ok(Self {
-            levels: decoded.levels,
-            origin,
+            levels,
+            blocks: stored.blocks.filter(|_| is_unchanged),
+            origin: Origin {
+                file_format: kind,
+                size,
+                pixel_format: stored.pixel_format,
+                encoding: encoding.to_string(),
+                is_lossy: stored.is_lossy,
+                block: stored.block,
+            },
             invalid,
-            envmap: decoded.envmap,
-            description: Description::default(),
-            blocks: None,
-            gpano: decoded.xmp.as_deref().and_then(GPano::from_xmp),
-            written_for: None,
-            notes: Vec::new(),
+            description: Description {
+                primaries,
+                alpha: encoding.alpha_meaning(),
+                credits: metadata.credits,
+                compass_heading_deg: metadata.compass_heading_deg,
+            },
+            envmap: stored.envmap.map(|envmap| match envmap {
+                Envmap::Panorama => Layout::Equirect,
+                Envmap::Cube { .. } => Layout::Cube,
+            }),
+            gpano: metadata.gpano,
+            written_for: metadata.written_for,
+            notes,
         })
     }
+}
+
+fn whole_picture(rows: &mut dyn Rows, progress: &Progress) -> Result<Picture, Problem> {
+    let [width, height] = rows.size();
+    let mut picture = Picture::new(width, height, rows.format())?;
+    let band_rows =
+        rows.rows_per_task().saturating_mul(TASKS_PER_THREAD * rayon::current_num_threads());
+    let (row_bytes, counter) = (picture.row_bytes(), progress.counter(Stage::Reading, height));
+    for band in picture.bytes_mut().chunks_mut(band_rows.min(height) * row_bytes) {
+        rows.read(band)?;
+        counter.advance(band.len() / row_bytes)?;
+    }
+    Ok(picture)
+}
+
+/// The six faces of a picture that is laid out as OpenEXR's cube maps are.
+pub(super) fn exr_faces(
+    picture: Picture,
+    may_be_centred: bool,
+    invalid: &mut Invalid,
+) -> Result<Vec<Picture>, Problem> {
+    let size = Sheet::OPENEXR.cell_size(&picture);
+    let size = size.ok_or_else(|| Problem::damaged("its cube map is not 1 by 6 faces"))?;
+    invalid.relocate(|at| Sheet::OPENEXR.texel_of(at, size));
+    let on_edges = Sheet::OPENEXR.split(&picture, size);
+    drop(picture);
+    Ok(exr_cube::centred(&on_edges, may_be_centred).faces().into())
 }

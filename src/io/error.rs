@@ -1,8 +1,11 @@
-//! What can go wrong with files.
+//! What can go wrong in reading.
 
+use std::error::Error;
+use std::fmt;
 use std::path::{Path, PathBuf};
 
-use super::{FileKind, SetError, TexelCoding};
+use super::{FileKind, ForeignFormat, SetError};
+use crate::Named;
 use crate::cube::Face;
 use crate::named::list;
 use crate::picture::SizeError;
@@ -10,8 +13,7 @@ use crate::progress::Cancelled;
 use crate::sky::{LayoutError, ShapeError};
 
 /// A sky that could not be opened.
-#[derive(Debug, thiserror::Error)]
-#[error("{}: {problem}", path.display())]
+#[derive(Debug)]
 pub struct LoadError {
     /// The file or folder at fault.
     pub path: PathBuf,
@@ -19,22 +21,44 @@ pub struct LoadError {
     pub problem: Problem,
 }
 
+impl fmt::Display for LoadError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}: {}", self.path.display(), self.problem)
+    }
+}
+
+/// The problem is in the message already, so the source is the problem's own.
+impl Error for LoadError {
+    fn source(&self) -> Option<&(dyn Error + 'static)> {
+        self.problem.source()
+    }
+}
+
 /// Why a sky could not be opened.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Problem {
     /// The system refused.
-    #[error("cannot read it: {0}; check the path and its permissions")]
-    Io(std::io::Error),
+    #[error("cannot read it")]
+    Io(#[source] std::io::Error),
     /// The file has no bytes.
     #[error("the file is empty")]
     Empty,
     /// It is none of the formats that are read.
-    #[error("not a PNG, JPEG, TGA, BMP, WebP, TIFF, Radiance HDR, OpenEXR, KTX2, KTX or DDS file")]
+    #[error("it is none of the formats that are read: {}", list(FileKind::ALL))]
     UnknownFormat,
+    /// It is a format that is known, and not read.
+    #[error("it is {0}, which is not read")]
+    Foreign(ForeignFormat),
     /// It is cut off, or contradicts itself.
-    #[error("the file is damaged or cut off ({0})")]
-    Damaged(String),
+    #[error("the file is damaged or cut off")]
+    Damaged(#[source] Box<dyn Error + Send + Sync>),
+    /// A codec panicked, as some do on a damaged file.
+    #[error("the file is damaged, and its decoder gave up")]
+    DecoderPanicked,
+    /// Its ICC profile cannot be applied.
+    #[error("its ICC profile is unusable")]
+    Profile(#[source] Box<dyn Error + Send + Sync>),
     /// It is valid, but of a kind that is not read.
     #[error("{0} is not supported")]
     Unsupported(String),
@@ -70,64 +94,10 @@ pub enum Problem {
 
 impl Problem {
     pub(super) fn damaged(cause: impl ToString) -> Self {
-        Self::Damaged(cause.to_string().trim().replace('\n', " "))
+        Self::Damaged(cause.to_string().trim().replace('\n', " ").into())
     }
 
     pub(super) fn at(self, path: &Path) -> LoadError {
         LoadError { path: path.into(), problem: self }
-    }
-}
-
-/// A sky or picture that could not be written.
-#[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
-pub enum SaveError {
-    /// The extension names no format that is written.
-    #[error("{}: the name must end in .png, .jpg, .tga, .hdr, .exr, .ktx2 or .dds", .0.display())]
-    Extension(PathBuf),
-    /// The format cannot store such texels.
-    #[error("{format} files cannot hold `{pixels}` texels; choose one of {}", list(format.writable_pixels()))]
-    Pixels {
-        /// The file format.
-        format: FileKind,
-        /// The texels asked for.
-        pixels: TexelCoding,
-    },
-    /// The options contradict each other.
-    #[error("{0}")]
-    Options(&'static str),
-    /// The result would be past the limits.
-    #[error("cannot make the output: {0}")]
-    Size(SizeError),
-    /// The sky as a whole is beyond half floats.
-    #[error(
-        "the whole sky is too bright for half floats; dim it with `welkin convert --exposure`, or keep it as .exr or with --pixels float"
-    )]
-    TooBright,
-    /// The output is one of the inputs.
-    #[error("{}: this is one of the inputs, which are never overwritten; choose another output", .0.display())]
-    WouldReplaceInput(PathBuf),
-    /// The encoder refused.
-    #[error("cannot write it as {format}: {cause}")]
-    Encode {
-        /// The file format.
-        format: FileKind,
-        /// The encoder's reason.
-        cause: String,
-    },
-    /// The system refused.
-    #[error("{}: cannot write it: {cause}", path.display())]
-    Io {
-        /// The output.
-        path: PathBuf,
-        /// The system's reason.
-        cause: std::io::Error,
-    },
-}
-
-impl SaveError {
-    /// Whether the request itself was wrong, whatever the sky and the disk.
-    pub fn is_usage(&self) -> bool {
-        matches!(self, Self::Extension(_) | Self::Pixels { .. } | Self::Options(_))
     }
 }

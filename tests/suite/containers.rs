@@ -103,12 +103,10 @@ fn other_readers_find_each_colour_where_we_wrote_it() {
 
     scratch.run("convert in.ktx -o out.dds");
     let dds = ddsfile::Dds::read(&scratch.read("out.dds")[..]).unwrap();
-    assert_eq!(
-        (dds.get_dxgi_format(), dds.get_num_mipmap_levels()),
-        (Some(ddsfile::DxgiFormat::R8G8B8A8_UNorm_sRGB), 3)
-    );
+    assert_eq!(dds.get_num_mipmap_levels(), 3);
     assert!(dds.header.caps2.contains(ddsfile::Caps2::CUBEMAP | ddsfile::Caps2::CUBEMAP_ALLFACES));
-    assert_eq!(dds.data, dds_by_hand()[128..]);
+    let red_first = dds.data.chunks(4).flat_map(|it| [it[2], it[1], it[0], it[3]]);
+    assert_eq!(red_first.collect::<Vec<_>>(), dds_by_hand()[128..]);
 }
 
 #[test]
@@ -144,7 +142,7 @@ fn another_reader_finds_our_exr_values_and_envmap() {
 
 #[test]
 fn every_kind_of_texel_is_written_with_mips_and_comes_back() {
-    let (scratch, faces) = (Scratch::new(), faces(30, Format::Rgb8, &by_direction));
+    let (scratch, faces) = (Scratch::new(), faces(28, Format::Rgb8, &by_direction));
     scratch.save("in.png", &strip(&faces));
     for output in ["out.ktx2", "out.ktx2 --zstd", "out.dds"] {
         for (pixels, least_db) in [
@@ -178,4 +176,129 @@ fn an_option_overrules_the_transfer_function() {
         (blue("") - 7.0 / 255.0 / 12.92).abs() < 1e-5
             && (blue("--transfer linear") - 7.0 / 255.0).abs() < 1e-4
     );
+}
+
+/// A cube of one level whose every block, or texel, is `block`. Its data is deflated.
+fn zlib_ktx2(format: ktx2::Format, edge: usize, block: &[u8]) -> Vec<u8> {
+    let level = block.repeat(6 * (12 / edge).pow(2));
+    let mut packed = flate2::write::ZlibEncoder::new(Vec::new(), Default::default());
+    std::io::Write::write_all(&mut packed, &level).unwrap();
+    let packed = packed.finish().unwrap();
+    let descriptor =
+        ktx2::dfd::Block::Basic(ktx2::dfd::Basic::from_format(format).unwrap().0).to_vec();
+    let length = descriptor.len() as u32 + 4;
+    let header = words(&[format.value(), 1, 12, 12, 0, 0, 6, 1, 3, 104, length, 0, 0, 0, 0, 0, 0]);
+    let index = words(&[104 + length, 0, packed.len() as u32, 0, level.len() as u32, 0, length]);
+    [b"\xabKTX 20\xbb\r\n\x1a\n".to_vec(), header, index, descriptor, packed].concat()
+}
+
+/// Fields of so many bits each, from the lowest.
+fn bits(fields: &[(u128, u32)]) -> Vec<u8> {
+    fields.iter().rfold(0, |all, &(value, length)| all << length | value).to_le_bytes().into()
+}
+
+#[test]
+fn blocks_made_from_their_specifications_decode_to_their_colours() {
+    use ktx2::Format as Vk;
+    // Two thirds of the way from red to blue.
+    let bc1 = [0x00, 0xf8, 0x1f, 0x00, 0xff, 0xff, 0xff, 0xff];
+    // Each 4-bit base colour, doubled into a byte, plus the first table's first step of 2.
+    let etc = [0x88, 0x44, 0x22, 0, 0, 0, 0, 0];
+    let eac = [200, 0x1d, 0x92, 0x49, 0x24, 0x92, 0x49, 0x24];
+    let bc7 = bits(&[
+        (0x40, 7),
+        (100 * 129, 14),
+        (50 * 129, 14),
+        (25 * 129, 14),
+        (127 * 129, 14),
+        (3, 2),
+    ]);
+    let astc = bits(&[(0xffff_ffff_ffff_fdfc, 64), (0xffff_2020_4040_8080, 64)]);
+    for (format, edge, block, texel) in [
+        (Vk::BC1_RGBA_SRGB_BLOCK, 4, bc1.to_vec(), [85, 0, 170, 255]),
+        (Vk::BC2_SRGB_BLOCK, 4, [[0x88; 8], bc1].concat(), [85, 0, 170, 136]),
+        (Vk::BC3_SRGB_BLOCK, 4, [[99, 0, 0, 0, 0, 0, 0, 0], bc1].concat(), [85, 0, 170, 99]),
+        (Vk::BC7_SRGB_BLOCK, 4, bc7, [201, 101, 51, 255]),
+        (Vk::ETC2_R8G8B8_SRGB_BLOCK, 4, etc.to_vec(), [138, 70, 36, 255]),
+        (Vk::ETC2_R8G8B8A8_SRGB_BLOCK, 4, [eac, etc].concat(), [138, 70, 36, 200]),
+        (Vk::ASTC_6x6_SRGB_BLOCK, 6, astc, [128, 64, 32, 255]),
+    ] {
+        let sky = Sky::from_bytes(&zlib_ktx2(format, edge, &block)).unwrap();
+        assert!(sky.pictures().iter().all(|face| face.bytes() == texel.repeat(144)), "{format:?}");
+        assert!(sky.blocks().unwrap().levels[0].chunks(block.len()).all(|found| found == block));
+    }
+    // An endpoint of 495 is the half float 1, and each 33 more is about a stop.
+    let bc6h = bits(&[(3, 5), (495, 10), (528, 10), (462, 10)]);
+    let small_floats = words(&[15 << 6 | 16 << 17 | 14 << 27]);
+    for (format, edge, block, stored) in [
+        (Vk::BC6H_UFLOAT_BLOCK, 4, bc6h, Format::RgbHalf),
+        (Vk::B10G11R11_UFLOAT_PACK32, 1, small_floats, Format::Rg11b10),
+    ] {
+        let sky = Sky::from_bytes(&zlib_ktx2(format, edge, &block)).unwrap();
+        assert_eq!(sky.format(), stored);
+        assert!(sky.brightness().mean.abs_diff_eq(Vec3::new(1.0, 2.0, 0.5), 0.002), "{format:?}");
+    }
+}
+
+#[test]
+fn blocks_are_whole() {
+    let scratch = Scratch::new();
+    scratch.save("in.png", &panorama(100, Format::Rgb8, &waves));
+    assert!(scratch.run("convert in.png -o out.ktx2 --pixels bc7").contains("28 and not 25"));
+    scratch.run("convert in.png -o flat.dds --pixels bc6h --to equirect");
+    assert_eq!(
+        (scratch.sky("out.ktx2").face_size(), scratch.sky("flat.dds").pictures()[0].height()),
+        (28, 52)
+    );
+    scratch.refuses(2, "convert in.png -o out.dds --pixels bc7 --size 30", &["--size 32"]);
+}
+
+#[test]
+fn dds_has_the_legacy_header_wherever_there_is_one() {
+    use ddsfile::D3DFormat::*;
+    let scratch = Scratch::new();
+    scratch.write("in.ktx", ktx_by_hand());
+    for (pixels, format) in [
+        ("8", Some(A8R8G8B8)),
+        ("16", Some(A16B16G16R16)),
+        ("half", Some(A16B16G16R16F)),
+        ("float", Some(A32B32G32R32F)),
+        ("bc7", None),
+    ] {
+        scratch.run(&format!("convert in.ktx -o out.dds --pixels {pixels}"));
+        let dds = ddsfile::Dds::read(&scratch.read("out.dds")[..]).unwrap();
+        assert_eq!((dds.header10.is_none(), dds.get_d3d_format()), (format.is_some(), format));
+    }
+}
+
+#[test]
+fn a_zstd_level_of_many_pieces_is_one_frame() {
+    let scratch = Scratch::new();
+    scratch.save("in.png", &strip(&faces(300, Format::Rgb8, &by_direction)));
+    scratch.run("convert in.png -o plain.ktx2");
+    scratch.run("convert in.png -o packed.ktx2 --zstd");
+    let [plain, packed] =
+        ["plain.ktx2", "packed.ktx2"].map(|name| ktx2::Reader::new(scratch.read(name)).unwrap());
+    for (plain, packed) in plain.levels().zip(packed.levels()) {
+        let (mut rest, mut level) = (packed.data, Vec::new());
+        std::io::copy(&mut ruzstd::decoding::StreamingDecoder::new(&mut rest).unwrap(), &mut level)
+            .unwrap();
+        assert!(level == plain.data && rest.is_empty());
+    }
+}
+
+#[test]
+fn astc_is_written_or_the_message_says_how_to_get_it() {
+    let (scratch, faces) = (Scratch::new(), faces(48, Format::Rgb8, &by_direction));
+    scratch.save("in.png", &strip(&faces));
+    for (pixels, format) in [("astc", 158), ("astc6", 166), ("astc8", 172)] {
+        let command = format!("convert in.png -o out.ktx2 --pixels {pixels}");
+        if cfg!(feature = "astc") {
+            scratch.run(&command);
+            assert_eq!(scratch.read("out.ktx2")[12], format);
+            assert!(psnr(scratch.sky("out.ktx2").pictures(), &faces) > 38.0, "{pixels}");
+        } else {
+            scratch.refuses(1, &command, &["cargo install", "--features astc"]);
+        }
+    }
 }

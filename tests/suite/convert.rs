@@ -27,7 +27,8 @@ fn layouts_of_faces_are_exact_copies() {
     scratch.run("convert in.png -o {face}.png");
     assert_eq!(FACES.map(|face| scratch.picture(&format!("{face}.png"))), faces);
     scratch.run("convert px.png nx.png py.png ny.png pz.png nz.png -o cube.exr --to cube");
-    assert_eq!(scratch.sky("cube.exr").levels()[0].converted(Format::Rgb8).faces(), faces);
+    // OpenEXR's texels lie elsewhere than ours, so this one is resampled both ways.
+    assert!(psnr(scratch.sky("cube.exr").pictures(), &faces) > 48.0);
 }
 
 #[test]
@@ -174,15 +175,56 @@ fn a_jpeg_of_many_bands_reads_whole_in_another_decoder() {
     scratch.save("in.tga", &source);
     for quality in [90, 95] {
         scratch.run(&format!("convert in.tga -o out.jpg --quality {quality}"));
-        assert!(worst(&scratch.picture("out.jpg"), &source) <= 8);
+        assert!(worst(&decoded_by_another(&scratch.read("out.jpg")), &source) <= 8);
     }
 }
 
+/// The `image` crate reads JPEG with the same decoder as we do, and this one shares no code with it.
+pub fn decoded_by_another(jpeg: &[u8]) -> Picture {
+    let mut decoder = jpeg_decoder::Decoder::new(jpeg);
+    let (texels, info) = (decoder.decode().unwrap(), decoder.info().unwrap());
+    let mut picture = Picture::new(info.width.into(), info.height.into(), Format::Rgb8).unwrap();
+    picture.bytes_mut().copy_from_slice(&texels);
+    picture
+}
+
 #[test]
-fn a_sky_that_half_floats_cannot_hold_is_refused_and_not_clipped() {
+fn other_readers_find_our_pictures_of_many_bands_exactly() {
     let scratch = Scratch::new();
-    write_exr(&scratch.path("in.exr"), 32, 16, |_, _| Vec3::splat(1e6));
-    scratch.refuses(1, "convert in.exr -o out.ktx2", &["too bright", "--exposure"]);
-    scratch.refuses(1, "bake in.exr -o light --size 32", &["too bright"]);
-    scratch.run("convert in.exr -o out.ktx2 --exposure -6");
+    let texel = |x: u32, y: u32| [x * 97, y * 211, (x / 9) * 4001, 65_535 - y].map(|it| it as u16);
+    let deep = image::DynamicImage::from(image::ImageBuffer::from_fn(600, 300, |x, y| {
+        image::Rgba(texel(x, y))
+    }));
+    deep.save(scratch.path("deep.png")).unwrap();
+    deep.to_rgba8().save(scratch.path("in.png")).unwrap();
+    let open = |name: &str| image::open(scratch.path(name)).unwrap();
+    for (input, output) in [
+        ("in.png", "a.tga"),
+        ("in.png", "a.webp"),
+        ("in.png", "a.tif"),
+        ("in.png", "a.png"),
+        ("deep.png", "b.tif"),
+        ("deep.png", "b.png"),
+    ] {
+        scratch.run(&format!("convert {input} -o {output}"));
+        assert!(open(output) == open(input), "{output}");
+    }
+    // Quake's engines take the first row for the bottom one, whatever the header says.
+    let (tga, corner) = (scratch.read("a.tga"), deep.to_rgba8()[(0, 299)].0);
+    assert_eq!(tga[17..22], [8, corner[2], corner[1], corner[0], corner[3]]);
+
+    scratch.run("convert in.png -o a.hdr");
+    scratch.run("convert a.hdr -o float.tif");
+    let light = scratch.sky("a.hdr").pictures()[0].converted(Format::RgbFloat);
+    assert!(
+        open("a.hdr").as_bytes() == light.bytes() && open("float.tif").as_bytes() == light.bytes()
+    );
+    assert!(worst(&light, &scratch.picture("in.png")) <= 7);
+}
+
+#[test]
+fn faces_that_become_an_hdr_file_get_a_note() {
+    let (scratch, _) = with_strip();
+    assert!(scratch.run("convert in.png -o out.hdr").contains("--to equirect"));
+    assert_eq!(scratch.run("convert in.png -o out.hdr --to equirect"), "");
 }

@@ -2,6 +2,7 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use welkin::io::Problem;
 use welkin::{Format, Sky};
 
 use crate::containers::{dds_by_hand, ktx_by_hand, ktx2_by_hand};
@@ -36,6 +37,9 @@ fn a_cut_off_file_is_an_error_that_names_it_and_leaves_no_output() {
                 &[&format!("cut.{extension}")],
             );
             assert!(!scratch.path("out.png").exists());
+            // The program hides a panic that it has caught, so the library is asked.
+            let problem = Sky::open(scratch.path(&format!("cut.{extension}"))).unwrap_err().problem;
+            assert!(!matches!(problem, Problem::DecoderPanicked), "{extension} at {percent}%");
         }
     }
 }
@@ -93,30 +97,40 @@ fn fuzz(rounds: usize) {
         report(panic);
     }));
 
-    let (scratch, mut random, mut opened) = (Scratch::new(), Random(7), 0);
-    let ours = [ktx2_by_hand(), ktx_by_hand(), dds_by_hand(), crate::pictures::partial_panorama(1)];
-    for (sample, round) in
-        ours.iter().flat_map(|sample| (0..rounds).map(move |round| (sample, round)))
+    let (scratch, mut random) = (crate::stated::with_data("files"), Random(7));
+    scratch.save("in.png", &panorama(16, Format::Rgb8, &waves));
+    let written =
+        ["a.hdr", "a.exr", "cube.exr --to cube", "a.jpg --pixels gainmap", "a.tif"].map(|output| {
+            scratch.run(&format!("convert in.png -o {output} --exposure 5"));
+            scratch.read(output.split(' ').next().unwrap())
+        });
+    let others = "primaries2020.hdr multipart_aov_first.exr xyz.exr extra_float.tif orient_up.ktx \
+                  swizzle_bgra.ktx2 astc_hdr.ktx icc_seq0.jpg tagged.jpg no_alpha_bits.tga";
+    let others = others.split_whitespace().map(|name| scratch.read(name));
+    for sample in
+        [ktx2_by_hand(), ktx_by_hand(), dds_by_hand()].into_iter().chain(written).chain(others)
     {
-        let mut bytes = sample.clone();
-        for _ in 0..=random.below(3) {
-            let at = random.below(bytes.len().min(if round % 2 == 0 { 160 } else { 420 }));
-            bytes[at] = [0, 1, 6, b'9', 0x7f, 0xff, random.below(256) as u8][random.below(7)];
+        let mut opened = 0;
+        for round in 0..rounds {
+            let mut bytes = sample.clone();
+            for _ in 0..=random.below(3) {
+                let at = random.below(bytes.len().min([160, 420, usize::MAX][round % 3]));
+                bytes[at] = [0, 1, 6, b'9', 0x7f, 0xff, random.below(256) as u8][random.below(7)];
+            }
+            opened += usize::from(Sky::from_bytes(&bytes).is_ok());
         }
-        scratch.write("mangled", &bytes);
-        opened += usize::from(Sky::open(scratch.path("mangled")).is_ok());
+        assert!((1..rounds).contains(&opened));
     }
     assert!(!OUR_CODE_PANICKED.load(Ordering::Relaxed));
-    assert!((1..4 * rounds).contains(&opened));
 }
 
 #[test]
 fn mangled_headers_never_panic() {
-    fuzz(1000);
+    fuzz(300);
 }
 
 #[test]
 #[ignore = "long"]
 fn many_mangled_headers_never_panic() {
-    fuzz(50_000);
+    fuzz(10_000);
 }

@@ -14,12 +14,16 @@ mod drawing;
 mod embedding;
 mod fixtures;
 mod ground;
+mod light;
 mod lighting;
+mod outputs;
 mod pictures;
 mod real_skies;
+mod released;
 mod resampling;
 mod snapshots;
 mod solver;
+mod stated;
 #[path = "../../src/app/still_life.rs"]
 mod still_life;
 mod support;

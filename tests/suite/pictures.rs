@@ -156,14 +156,14 @@ fn gpano_places_a_partial_panorama_even_after_resizing() {
 }
 
 #[test]
-fn display_p3_becomes_srgb() {
+fn a_display_p3_profile_is_honoured() {
     let (scratch, mut file) = (Scratch::new(), Vec::new());
     let mut encoder = image::codecs::png::PngEncoder::new(&mut file);
     encoder.set_icc_profile(moxcms::ColorProfile::new_display_p3().encode().unwrap()).unwrap();
     // sRGB's red, in Display P3.
     encoder.write_image(&[234, 51, 35].repeat(8), 4, 2, image::ExtendedColorType::Rgb8).unwrap();
     scratch.write("sky.png", file);
-    assert!(scratch.sky("sky.png").pictures()[0].get(0, 0).truncate().abs_diff_eq(Vec3::X, 0.01));
+    assert!(scratch.sky("sky.png").brightness().mean.abs_diff_eq(Vec3::X, 0.01));
 }
 
 #[test]
@@ -234,7 +234,7 @@ fn png_gamma_and_code_points_and_a_tiff_profile_are_honoured() {
         let mut writer = encoder.write_header().unwrap();
         writer.write_chunk(png::chunk::ChunkType(*kind), data).unwrap();
         writer.write_image_data(&texel.repeat(8)).and(writer.finish()).unwrap();
-        scratch.sky("sky.png").pictures()[0].get(0, 0).truncate()
+        scratch.sky("sky.png").brightness().mean
     };
     assert!(
         with_chunk(b"gAMA", &100_000u32.to_be_bytes(), [51; 3]).abs_diff_eq(Vec3::splat(0.2), 1e-3)
@@ -246,7 +246,7 @@ fn png_gamma_and_code_points_and_a_tiff_profile_are_honoured() {
     );
     encoder.set_icc_profile(moxcms::ColorProfile::new_display_p3().encode().unwrap()).unwrap();
     encoder.write_image(&[234, 51, 35].repeat(8), 4, 2, image::ExtendedColorType::Rgb8).unwrap();
-    assert!(scratch.sky("sky.tif").pictures()[0].get(0, 0).truncate().abs_diff_eq(Vec3::X, 0.01));
+    assert!(scratch.sky("sky.tif").brightness().mean.abs_diff_eq(Vec3::X, 0.01));
 }
 
 #[test]
@@ -275,7 +275,11 @@ fn radiance_is_read_in_all_eight_scan_orders_and_with_crlf() {
             file.extend(if slow.ends_with('Y') { [128, b, a, 136] } else { [128, a, b, 136] });
         }
         scratch.write("sky.hdr", file);
-        assert_eq!(scratch.sky("sky.hdr").pictures()[0], expected, "{slow} {fast}");
+        assert_eq!(
+            scratch.sky("sky.hdr").pictures()[0].converted(Format::RgbFloat),
+            expected,
+            "{slow} {fast}"
+        );
     }
 }
 
@@ -303,5 +307,34 @@ fn faces_dropped_in_any_order_make_one_sky() {
         let dropped = welkin::io::as_one_sky(paths.into_iter().rev().collect());
         let as_is = welkin::io::LoadOptions { as_is: true, ..Default::default() };
         assert_eq!(welkin::io::load(&dropped, &as_is).unwrap().sky.pictures(), faces);
+    }
+}
+
+#[test]
+fn radiance_is_read_with_old_runs_and_loose_headers() {
+    // One texel, then a run of 255 + 256 of it.
+    let row = [[64, 128, 32, 129], [1, 1, 1, 255], [1, 1, 1, 1]].concat();
+    let header = b"#?RADIANCE\n# \xa9 someone\nPRIMARIES=0 0 0 0 0 0 0 0\n FORMAT = 32-bit_rle_rgbe \n\n\n-Y  256 +X 512\n";
+    let sky = Sky::from_bytes(&[header.as_slice(), &row.repeat(256)].concat()).unwrap();
+    assert!(sky.brightness().mean.abs_diff_eq(Vec3::new(0.5, 1.0, 0.25), 1e-5));
+}
+
+#[test]
+fn exr_tiles_and_upward_rows_are_read_into_their_places() {
+    use exr::prelude::*;
+    let expected = picture(70, 35, Format::RgbFloat, |x, y| Vec3::new(x as f32, y as f32, 1.0));
+    for (blocks, line_order) in [
+        (Blocks::Tiles(Vec2(16, 8)), LineOrder::Unspecified),
+        (Blocks::ScanLines, LineOrder::Decreasing),
+    ] {
+        // Channels of both widths, in a window that sticks out of the displayed one on every side.
+        let texel = |Vec2(x, y): Vec2<usize>| (f16::from_f32(x as f32 - 3.0), y as f32 - 5.0, 1f32);
+        let encoding = Encoding { compression: Compression::ZIP16, blocks, line_order };
+        let mut image =
+            Image::from_encoded_channels((80, 50), encoding, SpecificChannels::rgb(texel));
+        image.attributes.display_window = IntegerBounds::new((3, 5), (70, 35));
+        let mut file = std::io::Cursor::new(Vec::new());
+        image.write().to_buffered(&mut file).unwrap();
+        assert_eq!(Sky::from_bytes(file.get_ref()).unwrap().pictures()[0], expected);
     }
 }

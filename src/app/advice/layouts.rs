@@ -45,6 +45,7 @@ pub fn notes(report: &Report) -> Vec<String> {
 
 pub fn note(note: &Note) -> String {
     let advice = match note {
+        Note::File(note) => return super::files::read_note(note),
         Note::Convention { .. } => "--as-is reads them otherwise".into(),
         Note::Repaired(_) => "--as-is keeps them as stored".into(),
         Note::WrittenFor(_) => "--as-is shows it as stored".into(),

@@ -1,7 +1,7 @@
 //! The library's errors and notes in the user's terms, with the options that deal with them.
 
 pub mod adjusting;
-mod files;
+pub mod files;
 pub mod gpu;
 pub mod layouts;
 

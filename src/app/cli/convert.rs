@@ -5,11 +5,11 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::terminal::Progress;
-use crate::args::{self, SkyArgs};
-use welkin::camera::Heading;
+use crate::advice::files::conversion_note;
+use crate::args::{self, AdjustArgs, SkyArgs};
 use welkin::color::{Tone, ToneCurve};
-use welkin::io::{Conversion, Loaded, Outputs, TexelCoding, WriteOptions};
-use welkin::sky::{Engine, Layout, Reorientation};
+use welkin::io::{Conversion, Outputs, TexelCoding, WriteOptions};
+use welkin::sky::{Engine, Layout};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -22,7 +22,7 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES, mut_arg("paths", super::needs_sky))]
 pub struct Convert {
-    /// A .png, .jpg, .tga, .hdr, .exr, .ktx2 or .dds file. {face} in it makes six
+    /// A .png, .jpg, .webp, .tif, .tga, .hdr, .exr, .ktx2 or .dds file. {face} in it makes six
     #[arg(short, long, value_name = "OUT")]
     output: PathBuf,
     /// The layout [default: what OUT implies, or else the sky's own]
@@ -31,52 +31,45 @@ pub struct Convert {
     /// The face edge, or the width of an equirect or octahedral map [default: keep the detail]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     size: Option<u32>,
-    /// Make the view at these angles the new straight ahead
-    #[arg(long, value_name = "YAW,PITCH,ROLL", value_parser = args::heading, allow_hyphen_values = true)]
-    rotate: Option<Heading>,
-    /// Then swap left and right
-    #[arg(long)]
-    mirror: bool,
     /// Use the names, order and heading that an engine expects
     #[arg(long = "for", value_name = "ENGINE", value_parser = args::choice::<Engine>())]
     engine: Option<Engine>,
     /// How texels are stored [default: the format's closest to the sky's]
     #[arg(long, value_parser = args::choice::<TexelCoding>())]
     pixels: Option<TexelCoding>,
-    /// JPEG quality
-    #[arg(long, value_name = "1-100", default_value_t = WriteOptions::default().quality, value_parser = clap::value_parser!(u8).range(1..=100))]
-    quality: u8,
+    /// JPEG quality [default: 90, or 80 with a gain map]
+    #[arg(long, value_name = "1-100", value_parser = clap::value_parser!(u8).range(1..=100))]
+    quality: Option<u8>,
     /// Supercompress a KTX2 file
     #[arg(long)]
     zstd: bool,
-    /// Stops of gain
-    #[arg(long, value_name = "EV", default_value_t, value_parser = args::exposure, allow_hyphen_values = true)]
-    exposure: f32,
     /// How HDR is brought into an integer format
     #[arg(long, value_name = "CURVE", default_value_t, value_parser = args::choice::<ToneCurve>())]
     tone_curve: ToneCurve,
     #[command(flatten)]
     sky: SkyArgs,
+    #[command(flatten)]
+    adjust: AdjustArgs,
 }
 
 impl Convert {
     pub fn run(self) -> Result<()> {
+        let quality =
+            self.quality.unwrap_or(self.pixels.unwrap_or(TexelCoding::Eight).usual_quality());
         let conversion = Conversion {
             to: self.to,
             size: self.size.map(|size| size as usize),
-            reorientation: Reorientation {
-                rotate: self.rotate.unwrap_or_default(),
-                mirror: self.mirror,
-            },
             engine: self.engine,
-            tone: Tone { exposure_ev: self.exposure, curve: self.tone_curve },
-            write: WriteOptions { pixels: self.pixels, quality: self.quality, zstd: self.zstd },
+            tone: Tone { exposure_ev: 0.0, curve: self.tone_curve },
+            write: WriteOptions { pixels: self.pixels, quality, zstd: self.zstd },
+            ..Conversion::default()
         };
         let plan = conversion.plan(&self.output)?;
         let progress = Progress::new();
-        let Loaded { sky, report } = progress.load(&self.sky)?;
-        progress.step("converting");
-        progress.notes(plan.run(sky, report.layout, Outputs::protecting(&report.files))?);
+        let (adjusted, report) = progress.load_adjusted(&self.sky, &self.adjust.adjustments())?;
+        let outputs = Outputs::protecting(&report.files);
+        let notes = plan.run_with(adjusted, report.layout, outputs, &progress.listener())?;
+        progress.notes(notes.iter().map(conversion_note));
         Ok(())
     }
 }

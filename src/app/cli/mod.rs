@@ -16,7 +16,7 @@ use anyhow::Result;
 use clap::{CommandFactory, Parser};
 
 use crate::args::{SkyArgs, ViewArgs};
-use welkin::io::{LoadError, SaveError};
+use welkin::io::{LoadError, Refusal, SaveError};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -65,6 +65,9 @@ struct Usage(&'static str);
 pub fn main() -> ExitCode {
     env_logger::init();
     terminal::hide_caught_panics();
+    // Shells give an interrupted command this status. With no handler, it is only less tidy.
+    let _ =
+        ctrlc::set_handler(|| welkin::io::discard_unfinished_outputs(|| std::process::exit(130)));
     if let Some(error) = mistyped_command() {
         error.exit();
     }
@@ -131,6 +134,7 @@ fn open_window(_: SkyArgs, _: &ViewArgs) -> Result<()> {
 
 fn is_usage(error: &anyhow::Error) -> bool {
     error.is::<Usage>()
+        || error.is::<Refusal>()
         || error.downcast_ref::<SaveError>().is_some_and(SaveError::is_usage)
         || error.downcast_ref::<LoadError>().is_some_and(LoadError::is_usage)
 }

@@ -107,7 +107,10 @@ impl ExportForm {
                 report.layout,
                 Outputs::protecting(&report.files),
             )?;
-            Ok(std::iter::once(saved(&path)).chain(notes).collect::<Vec<_>>().join("\n"))
+            Ok(std::iter::once(saved(&path))
+                .chain(notes.iter().map(crate::advice::files::conversion_note))
+                .collect::<Vec<_>>()
+                .join("\n"))
         }))
     }
 

@@ -1,120 +1,84 @@
-//! Pictures that the `image` crate decodes. TGA, BMP, WebP and TIFF need nothing more.
+//! Pictures that the `image` crate decodes. BMP needs nothing more.
 
-use std::fs::File;
-use std::io::BufReader;
+use image::codecs::bmp::BmpDecoder;
+use image::{ColorType, ImageDecoder, ImageError, ImageFormat, ImageReader};
 
-use image::codecs::{bmp, tga, tiff, webp};
-use image::metadata::Orientation;
-use image::{ColorType, ExtendedColorType, ImageDecoder, ImageEncoder, ImageError};
-
-use super::{Decoded, Encoded, FileKind, check_length};
-use crate::cube::Turn;
+use super::{Peek, Source, Stored, check_length};
 use crate::io::Problem;
 use crate::io::encoding::Encoding;
+use crate::io::metadata::xmp::Properties;
+use crate::io::metadata::{Metadata, upright_turn};
 use crate::picture::{Format, MAX_BYTES, Picture};
 
-impl From<ImageError> for Problem {
-    fn from(error: ImageError) -> Self {
-        match error {
-            ImageError::Unsupported(what) => Self::Unsupported(format!(
-                "this variant of the format ({what}), unlike plain RGB or RGBA,"
-            )),
-            other => Self::damaged(other),
-        }
+/// A `From` would make the `image` crate part of our interface.
+pub(super) fn problem(error: ImageError) -> Problem {
+    match error {
+        ImageError::Unsupported(what) => Problem::Unsupported(format!(
+            "this variant of the format ({what}), unlike plain RGB or RGBA,"
+        )),
+        other => Problem::damaged(other),
     }
 }
 
-pub(super) fn read(file: BufReader<File>, format: FileKind) -> Result<Decoded, Problem> {
-    match format {
-        FileKind::Bmp => {
-            // Run-length coding may end early and leave the rest blank, so a false size would pass.
-            let file_bytes = file.get_ref().metadata().map_err(Problem::Io)?.len();
-            decode(bmp::BmpDecoder::new(file)?, |picture| check_length(picture, file_bytes, 128))
-        }
-        FileKind::WebP => decode(webp::WebPDecoder::new(file)?, |_| Ok(())),
-        FileKind::Tiff => decode(tiff::TiffDecoder::new(file)?, |_| Ok(())),
-        _ => decode(tga::TgaDecoder::new(file)?, |_| Ok(())),
-    }
+pub(super) fn peek(source: Source, format: ImageFormat) -> Option<Peek> {
+    let size = ImageReader::with_format(source.reader().ok()?, format).into_dimensions().ok()?;
+    Some(Peek::flat([size.0 as usize, size.1 as usize]))
 }
 
-pub(super) fn limits() -> image::Limits {
-    let mut limits = image::Limits::no_limits();
-    limits.max_alloc = Some(2 * MAX_BYTES);
-    limits
+pub(super) fn read_bmp(source: Source) -> Result<Stored, Problem> {
+    // Run-length coding may end early and leave the rest blank, so a false size would pass.
+    let file_bytes = source.length()?;
+    let decoder = BmpDecoder::new(source.reader()?).map_err(problem)?;
+    decode(decoder, |picture| check_length(picture, file_bytes, 128))
 }
 
 /// `check` sees the picture before any of its memory is touched.
-pub(super) fn decode(
+pub(super) fn decode<'a>(
     mut decoder: impl ImageDecoder,
     check: impl FnOnce(&Picture) -> Result<(), Problem>,
-) -> Result<Decoded, Problem> {
+) -> Result<Stored<'a>, Problem> {
     let color = decoder.color_type();
-    let stored = match color.bytes_per_pixel() / color.channel_count() {
-        1 => Format::Rgb8,
-        2 => Format::Rgb16,
-        _ => Format::RgbFloat,
-    };
+    let sample_bytes = usize::from(color.bytes_per_pixel() / color.channel_count());
+    let format = if sample_bytes == 1 { Format::Rgb8 } else { Format::Rgb16 };
     let (width, height) = decoder.dimensions();
     let mut picture =
-        Picture::new(width as usize, height as usize, stored.with_alpha(color.has_alpha()))?;
+        Picture::new(width as usize, height as usize, format.with_alpha(color.has_alpha()))?;
     check(&picture)?;
-    // These come before the limits, which would make TIFF drop any tag that is large beside its picture.
-    let encoding = decoder
-        .icc_profile()?
-        .filter(|_| !stored.is_hdr())
-        .map_or(Encoding::usual(stored), Encoding::Icc);
-    let (turn, xmp) = (upright_turn(decoder.orientation()?), decoder.xmp_metadata().ok().flatten());
-    decoder.set_limits(limits())?;
+    let profile = decoder.icc_profile().map_err(problem)?;
+    let exif = decoder.exif_metadata().ok().flatten();
+    let xmp = decoder.xmp_metadata().ok().flatten();
+    let mut limits = image::Limits::no_limits();
+    limits.max_alloc = Some(2 * MAX_BYTES);
+    decoder.set_limits(limits).map_err(problem)?;
 
     let length = decoder.total_bytes() as usize;
-    decoder.read_image(&mut picture.bytes_mut()[..length])?;
+    decoder.read_image(&mut picture.bytes_mut()[..length]).map_err(problem)?;
     if !color.has_color() {
-        widen_grey(picture.bytes_mut(), length, color);
+        widen_grey(&mut picture);
     }
-    let pixel_format = format!("{color:?}").to_lowercase();
-    Ok(Decoded { turn, xmp, ..Decoded::new(vec![vec![picture]], pixel_format, encoding) })
+    Ok(Stored {
+        turn: upright_turn(exif.as_deref()),
+        metadata: Metadata::from_packets(exif.as_deref(), &Properties::parse(xmp.as_deref())),
+        ..Stored::new(picture.into(), name_of(color), Encoding::usual(format).with_profile(profile))
+    })
 }
 
-/// Repeats the grey of the first `length` bytes into three channels, in place and from the end.
-fn widen_grey(bytes: &mut [u8], length: usize, color: ColorType) {
-    let narrow = usize::from(color.bytes_per_pixel());
-    let sample = narrow / usize::from(color.channel_count());
-    for texel in (0..length / narrow).rev() {
-        let (from, to) = (texel * narrow, texel * (narrow + 2 * sample));
+fn name_of(color: ColorType) -> String {
+    format!("{color:?}").to_lowercase()
+}
+
+/// Repeats into three channels the grey, with any alpha, that the start of a picture's memory holds.
+pub(super) fn widen_grey(picture: &mut Picture) {
+    let (format, texels) = (picture.format(), picture.width() * picture.height());
+    let sample = format.bytes() / if format.has_alpha() { 4 } else { 3 };
+    let narrow = format.bytes() - 2 * sample;
+    let bytes = picture.bytes_mut();
+    // From the end, so that nothing is overwritten before it is read.
+    for texel in (0..texels).rev() {
+        let (from, to) = (texel * narrow, texel * format.bytes());
         bytes.copy_within(from..from + narrow, to + 2 * sample);
         for channel in 0..2 {
             bytes.copy_within(to + 2 * sample..to + 3 * sample, to + channel * sample);
         }
     }
-}
-
-/// The turn that an EXIF orientation asks for.
-pub(super) fn upright_turn(orientation: Orientation) -> Turn {
-    match orientation {
-        Orientation::NoTransforms => Turn::NONE,
-        Orientation::Rotate90 => Turn::clockwise(1),
-        Orientation::Rotate180 => Turn::clockwise(2),
-        Orientation::Rotate270 => Turn::clockwise(3),
-        Orientation::FlipHorizontal => Turn::mirror_then(0),
-        Orientation::Rotate270FlipH => Turn::mirror_then(1),
-        Orientation::FlipVertical => Turn::mirror_then(2),
-        Orientation::Rotate90FlipH => Turn::mirror_then(3),
-    }
-}
-
-pub(super) fn write_tga(picture: &Picture) -> Encoded {
-    let mut file = Vec::new();
-    encode(tga::TgaEncoder::new(&mut file).disable_rle(), picture)?;
-    Ok(file)
-}
-
-pub(super) fn encode(encoder: impl ImageEncoder, picture: &Picture) -> Result<(), ImageError> {
-    let color = match picture.format() {
-        Format::Rgb8 => ExtendedColorType::Rgb8,
-        Format::Rgba8 => ExtendedColorType::Rgba8,
-        Format::Rgb16 => ExtendedColorType::Rgb16,
-        Format::Rgba16 => ExtendedColorType::Rgba16,
-        _ => ExtendedColorType::Rgb32F,
-    };
-    encoder.write_image(picture.bytes(), picture.width() as u32, picture.height() as u32, color)
 }

@@ -43,7 +43,7 @@ impl Panel<'_> {
         let layouts: Vec<Layout> = Layout::ALL.iter().copied().filter(is_writable).collect();
         let conversion = &mut form.conversion;
         conversion.to.take_if(|layout| !layouts.contains(layout));
-        conversion.write.pixels.take_if(|pixels| !format.writable_pixels().contains(pixels));
+        conversion.write.pixels.take_if(|pixels| !format.codings().contains(pixels));
         let tip = "How the file arranges the sky";
         row("File layout", tip).menu(
             ui,
@@ -51,7 +51,7 @@ impl Panel<'_> {
             &Choice::or_none("automatic", tip, &layouts),
         );
         let tip = "How the file stores each texel";
-        let codings = Choice::or_none("automatic", tip, format.writable_pixels());
+        let codings = Choice::or_none("automatic", tip, format.codings());
         row("Texels", tip).menu(ui, &mut conversion.write.pixels, &codings);
         let tip = "Write it so that this engine loads it and faces forward";
         row("Engine", tip).menu(
