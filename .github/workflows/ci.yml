@@ -26,6 +26,9 @@ jobs:
       - run: rustup toolchain install 1.95 --component clippy,rustfmt
       - run: rustup default 1.95
       - run: ${{ matrix.command }}
+      - name: Open the real window under Metal's debug layer
+        if: runner.os == 'macOS' && !cancelled()
+        run: scripts/open-window
       - name: Keep the pictures of failed snapshots
         if: failure()
         uses: actions/upload-artifact@v4
