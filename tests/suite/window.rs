@@ -126,7 +126,7 @@ fn keys_switch_the_skybox_and_a_click_picks_on_both_backends() {
         assert_eq!(window.title(), "built-in labelled sky - welkin - cube");
         window.press("m", "strip skybox");
         assert_eq!(window.title(), "built-in labelled sky - welkin - strip");
-        window.xdotool("mousemove 320 220 click 1");
+        window.xdotool("mousemove 330 220 click 1");
         window.wait_for("mirror ball");
         window.xdotool("mousemove 320 60 click 1");
         window.wait_for("pz texel");

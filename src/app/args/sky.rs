@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use welkin::io::{LoadError, Loaded, load};
+use welkin::Progress;
+use welkin::io::{LoadError, Loaded, load_with};
 
 use super::{ReadingArgs, choice, quoted};
 use crate::builtin::Builtin;
@@ -21,10 +22,14 @@ pub struct SkyArgs {
 
 impl SkyArgs {
     pub fn load(&self) -> Result<Loaded, LoadError> {
+        self.load_with(&Progress::default())
+    }
+
+    pub fn load_with(&self, progress: &Progress) -> Result<Loaded, LoadError> {
         if self.paths.is_empty() {
             Ok(self.builtin.unwrap_or_default().load())
         } else {
-            load(&self.paths, &self.options.load_options())
+            load_with(&self.paths, &self.options.load_options(), progress)
         }
     }
 

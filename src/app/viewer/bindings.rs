@@ -1,6 +1,9 @@
 //! The one table of keys. The controls read it, and so does the help overlay.
 
+use glam::DVec3;
 use winit::keyboard::KeyCode;
+
+use super::state::Tool;
 
 /// What a key or a button of the panel asks for.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -26,6 +29,11 @@ pub enum Command {
     Panel,
     Help,
     Escape,
+    Ground,
+    Guide,
+    ShowExport,
+    /// Takes a tool up, or puts it down.
+    Tool(Tool),
     Undo,
     Redo,
     Sky(SkyRequest),
@@ -38,6 +46,8 @@ pub enum SkyRequest {
     /// To the next sky in the folder, or with -1 the previous.
     Step(isize),
     FlipRepair,
+    /// Balances the sky so that this cube-space direction of it is grey.
+    MakeGrey(DVec3),
     Export,
     Bake,
     /// Puts an error away.
@@ -132,6 +142,7 @@ const LOOKING: &[Binding] = &[
         ],
         "look, or orbit",
     ),
+    gesture("Alt+drag", &[], "turn the sky"),
     gesture("scroll, pinch", &[], "zoom"),
     gesture("click", &[], "pick an object or a texel"),
     keys(
@@ -159,6 +170,7 @@ const LOOKING: &[Binding] = &[
 const SEEING: &[Binding] = &[
     keys(&[letter('m', Command::Mode)], "skybox mode: strip or cube"),
     keys(&[letter('o', Command::Objects)], "objects"),
+    keys(&[letter('y', Command::Ground)], "ground"),
     keys(&[letter('b', Command::FiniteBox)], "finite box"),
     keys(&[letter('x', Command::Outside)], "the box from outside"),
     keys(&[letter('v', Command::Shading)], "debug shading"),
@@ -207,6 +219,7 @@ const FILES: &[Binding] = &[
         "undo, redo",
     ),
     keys(&[shortcut(Key::Letter('e'), Command::Sky(SkyRequest::Export))], "export"),
+    keys(&[letter('\\', Command::ShowExport)], "compare with the export"),
     keys(&[shortcut(Key::Letter('b'), Command::Sky(SkyRequest::Bake))], "bake"),
     keys(&[shortcut(Key::Letter('s'), Command::Window(WindowRequest::Screenshot))], "screenshot"),
     keys(

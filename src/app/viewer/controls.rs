@@ -23,15 +23,15 @@ const CLICK_SLACK_POINTS: f32 = 4.0;
 pub enum Action {
     Run(Command),
     Grab(Vec2),
-    DragTo(Vec2),
+    Drag {
+        from: Vec2,
+        to: Vec2,
+    },
     Release,
     Click(Vec2),
     Look(Vec2),
     /// A factor below 1 zooms in.
-    Zoom {
-        factor: f32,
-        toward: Option<Vec2>,
-    },
+    Zoom(f32),
 }
 
 /// What the held keys ask for, each with a length of 0 or 1.
@@ -53,7 +53,8 @@ enum Button {
     #[default]
     Up,
     Pressed(Vec2),
-    Dragging,
+    /// It holds where the drag has come to.
+    Dragging(Vec2),
 }
 
 /// One stroke on a trackpad, with its momentum.
@@ -65,22 +66,23 @@ struct Flick {
 
 #[derive(Debug, Default)]
 pub struct Controls {
-    click_slack_px: f32,
+    pub pixels_per_point: f32,
     flick: Option<Flick>,
     held: Vec<(KeyCode, Hold)>,
     shift: bool,
+    alt: bool,
     shortcut: bool,
     pointer: Option<Vec2>,
     button: Button,
 }
 
 impl Controls {
-    pub fn set_scale_factor(&mut self, pixels_per_point: f32) {
-        self.click_slack_px = CLICK_SLACK_POINTS * pixels_per_point;
+    pub fn is_alt_down(&self) -> bool {
+        self.alt
     }
 
     pub fn is_dragging(&self) -> bool {
-        matches!(self.button, Button::Dragging)
+        matches!(self.button, Button::Dragging(_))
     }
 
     pub fn pointer(&self) -> Option<Vec2> {
@@ -109,25 +111,29 @@ impl Controls {
             }
             Input::KeyDown { is_fresh: false, .. } => {}
             Input::KeyUp(place) => self.held.retain(|held| held.0 != place),
-            Input::Modifiers { shift, shortcut } => {
-                (self.shift, self.shortcut) = (shift, shortcut);
+            Input::Modifiers { shift, alt, shortcut } => {
+                self.shift = shift;
+                self.alt = alt;
+                self.shortcut = shortcut;
                 // macOS reports no releases while Cmd is down.
                 self.held.retain(|_| !shortcut);
             }
             // Nor does it once the focus has gone.
             Input::FocusLost => {
-                let Self { pointer, click_slack_px, .. } = *self;
-                *self = Self { pointer, click_slack_px, ..Self::default() };
+                let Self { pointer, pixels_per_point, .. } = *self;
+                *self = Self { pointer, pixels_per_point, ..Self::default() };
                 return Some(Action::Release);
             }
             Input::PointerAt(at) => {
                 self.pointer = Some(at);
-                if let Button::Pressed(start) = self.button
-                    && start.distance(at) > self.click_slack_px
-                {
-                    self.button = Button::Dragging;
-                }
-                return self.is_dragging().then_some(Action::DragTo(at));
+                let slack_px = CLICK_SLACK_POINTS * self.pixels_per_point;
+                let from = match self.button {
+                    Button::Pressed(start) if start.distance(at) > slack_px => start,
+                    Button::Dragging(last) => last,
+                    Button::Pressed(_) | Button::Up => return None,
+                };
+                self.button = Button::Dragging(at);
+                return Some(Action::Drag { from, to: at });
             }
             Input::PointerLeft => self.pointer = None,
             Input::Button { is_down: true } => {
@@ -138,16 +144,16 @@ impl Controls {
                 return match std::mem::take(&mut self.button) {
                     Button::Up => None,
                     Button::Pressed(at) => Some(Action::Click(at)),
-                    Button::Dragging => Some(Action::Release),
+                    Button::Dragging(_) => Some(Action::Release),
                 };
             }
             Input::MouseMotion(delta) => return Some(Action::Look(delta)),
-            Input::ScrollNotches(notches) => return self.zoom(notches * ZOOM_PER_NOTCH),
+            Input::ScrollNotches(notches) => return zoom(notches * ZOOM_PER_NOTCH),
             Input::ScrollPoints(points) => {
                 let inward = self.continue_flick(points, now);
-                return self.zoom(inward);
+                return zoom(inward);
             }
-            Input::Pinch(growth) => return self.zoom(growth.ln_1p()),
+            Input::Pinch(growth) => return zoom(growth.ln_1p()),
         }
         None
     }
@@ -163,14 +169,6 @@ impl Controls {
             MOST_ZOOM_PER_FLICK * (unlimited / MOST_ZOOM_PER_FLICK).tanh()
         };
         zoom_after(before + points) - zoom_after(before)
-    }
-
-    /// A pinch can be NaN.
-    fn zoom(&self, inward: f32) -> Option<Action> {
-        inward.is_finite().then(|| Action::Zoom {
-            factor: (-inward.clamp(-8.0, 8.0)).exp(),
-            toward: self.pointer,
-        })
     }
 
     /// A key's place comes before its letter, so that moving works in every layout.
@@ -192,4 +190,9 @@ impl Controls {
             }
         }
     }
+}
+
+/// A pinch can be NaN.
+fn zoom(inward: f32) -> Option<Action> {
+    inward.is_finite().then(|| Action::Zoom((-inward.clamp(-8.0, 8.0)).exp()))
 }

@@ -16,6 +16,7 @@ pub enum Input {
     KeyUp(KeyCode),
     Modifiers {
         shift: bool,
+        alt: bool,
         shortcut: bool,
     },
     FocusLost,
@@ -42,6 +43,7 @@ impl Input {
                 let held = modifiers.state();
                 Self::Modifiers {
                     shift: held.shift_key(),
+                    alt: held.alt_key(),
                     shortcut: held.super_key()
                         || (held.control_key() && !cfg!(target_os = "macos")),
                 }

@@ -8,6 +8,7 @@ use welkin::camera::{Heading, Pose, Spaces};
 use welkin::color::luminance;
 use welkin::cube::Face;
 use welkin::sky::TexelAt;
+use welkin::view::MIDDLE_GREY;
 use welkin::{Format, Named, Picture, Sky, View};
 
 pub type Rows = Vec<(&'static str, String)>;
@@ -30,9 +31,6 @@ pub fn name_picked(state: &State, sky: &OpenSky) -> Option<String> {
     })
 }
 
-/// Middle grey, from which stops are counted.
-pub const MIDDLE_GREY: f32 = 0.18;
-
 /// The sky at a screen position.
 pub struct Probe {
     pub rows: Rows,
@@ -48,17 +46,21 @@ pub fn probe(sky: &OpenSky, state: &State, at: Vec2) -> Option<Probe> {
     let (level, shown) = shown_texel(sky, view, direction);
     let levels = &sky.prepared.levels;
     let color = levels.levels()[level].get(shown).truncate() * levels.scale();
-    let exposed = color * state.adjustments.now.exposure_ev.exp2();
+    let color = view.sky.white_balance * color;
+    let viewing_ev = state.export_viewing_ev.unwrap_or(state.viewing_ev);
+    let exposed = color * (view.sky.tone.exposure_ev - viewing_ev).exp2();
     let stops = (luminance(exposed) / MIDDLE_GREY).log2();
     let mut rows = vec![
         ("Luminance", light(&[luminance(exposed)])),
         ("EV", if stops.is_finite() { format!("{stops:+.2} from grey") } else { "black".into() }),
         ("Linear RGB", light(&exposed.to_array())),
     ];
-    if let Some(original) = &sky.original {
+    if let Some(original) = sky.original.as_ref().map(|original| &original.sky) {
         let texel = original.texel_toward(direction);
         let stored = match original.levels().get(level) {
-            Some(cube) if level > 0 => stored_value(&cube.faces()[shown.picture], shown),
+            Some(cube) if level > 0 && cube.size() == levels.levels()[level].size() => {
+                stored_value(&cube.faces()[shown.picture], shown)
+            }
             _ => stored_value(&original.pictures()[texel.picture], texel),
         };
         rows.push(("In the file", stored));
@@ -123,6 +125,7 @@ pub fn spaces(state: &State) -> Option<Rows> {
 /// The cube-space directions of the texels that were cleaned on loading, with each one's fault.
 pub fn invalid_texels(sky: &OpenSky) -> Vec<(&'static str, DVec3)> {
     let (Some(original), report) = (&sky.original, &sky.report) else { return Vec::new() };
+    let original = &original.sky;
     let direction = |at: &TexelAt| {
         if original.levels().is_empty() {
             return original.cube_direction_of(*at);

@@ -4,10 +4,10 @@ use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
 use glam::{DVec3, Vec2, Vec3};
+use welkin::camera::{Heading, Pose, Rig, ndc_from_screen};
+use welkin::view::{LensKind, View};
 
 use super::controls::Motion;
-use welkin::camera::{Heading, Rig, ndc_from_screen};
-use welkin::view::{LensKind, View};
 
 pub const FOV_RANGE_DEG: std::ops::RangeInclusive<f32> = 0.05..=140.0;
 const UNITS_PER_S: f32 = 3.0;
@@ -23,19 +23,24 @@ const THROW_WINDOW: Duration = Duration::from_millis(80);
 /// A glide slows by a factor of e in this time.
 const GLIDE_S: f32 = 0.18;
 
-#[derive(Debug)]
-struct Drag {
-    at: Vec2,
-    /// Recent turns, and when each was made.
-    trail: VecDeque<(Instant, Vec2)>,
+/// An orbit that has come down to the floor stays there, and looks up past its target.
+#[derive(Clone, Copy, Debug)]
+struct Tilt {
+    degrees: f32,
+    /// The pose that it holds for. Anything else that moves the camera so ends it.
+    pose: Pose,
 }
 
 #[derive(Debug, Default)]
 pub struct Steering {
     /// The rig that moves the camera now.
     pub rig: Rig,
-    drag: Option<Drag>,
+    /// Lets the camera leave the range of the ground, to look back at a frozen one.
+    pub is_free: bool,
+    /// A drag's recent turns, and when each was made.
+    trail: VecDeque<(Instant, Vec2)>,
     glide_deg_per_s: Vec2,
+    tilt: Option<Tilt>,
 }
 
 impl Steering {
@@ -44,44 +49,37 @@ impl Steering {
     }
 
     pub fn stop(&mut self) {
-        (self.drag, self.glide_deg_per_s) = (None, Vec2::ZERO);
+        self.trail.clear();
+        self.glide_deg_per_s = Vec2::ZERO;
     }
 
-    pub fn grab(&mut self, at: Vec2) {
-        self.stop();
-        self.drag = Some(Drag { at, trail: VecDeque::new() });
-    }
-
-    /// The turn depends on how far the pointer moves, and never on where it is.
-    pub fn drag_to(&mut self, view: &mut View, at: Vec2, size_px: Vec2, now: Instant) {
-        let Some(drag) = &mut self.drag else { return };
+    /// `by` is in heights of the window. The turn never depends on where the pointer is.
+    pub fn drag(&mut self, view: &mut View, by: Vec2, now: Instant) {
         // What is orbited turns with the hand. Otherwise the sky follows it.
         let has_subject = self.rig == Rig::Orbit || view.sky.outside.is_some();
         let deg_per_height = if has_subject { ORBIT_DEG_PER_HEIGHT } else { -deg_per_height(view) };
-        let turn = (at - drag.at) * Vec2::new(1.0, -1.0) * deg_per_height / size_px.y;
-        drag.at = at;
-        drag.trail.retain(|(when, _)| now - *when < THROW_WINDOW);
-        drag.trail.push_back((now, turn));
+        let turn = by * Vec2::new(1.0, -1.0) * deg_per_height;
+        self.trail.retain(|(when, _)| now - *when < THROW_WINDOW);
+        self.trail.push_back((now, turn));
         self.turn(view, turn);
     }
 
     pub fn release(&mut self, view: &View, now: Instant) {
-        let Some(mut drag) = self.drag.take() else { return };
-        drag.trail.retain(|(when, _)| now - *when < THROW_WINDOW);
+        let recent = self.trail.drain(..).filter(|(when, _)| now - *when < THROW_WINDOW);
         // The first turn was made before its time stamp, and one jump alone is no throw.
-        let turned: Vec2 = drag.trail.iter().skip(1).map(|step| step.1).sum();
+        let turned: Vec2 = recent.skip(1).map(|(_, turn)| turn).sum();
         self.glide_deg_per_s =
             (turned / THROW_WINDOW.as_secs_f32()).clamp_length_max(4.0 * view.fov_deg);
     }
 
-    pub fn look(&self, view: &mut View, mouse: Vec2) {
+    pub fn look(&mut self, view: &mut View, mouse: Vec2) {
         self.turn(view, mouse * Vec2::new(1.0, -1.0) * view.fov_deg / MOUSE_PER_VIEW);
     }
 
     /// An orbit moves in and out, and otherwise the lens changes. What is at `toward` stays there.
-    pub fn zoom(&self, view: &mut View, factor: f32, toward: Option<Vec2>, size_px: Vec2) {
+    pub fn zoom(&mut self, view: &mut View, factor: f32, toward: Option<Vec2>, size_px: Vec2) {
         if self.rig == Rig::Orbit {
-            return dolly(view, factor, toward, size_px);
+            return self.steer(view, Vec2::ZERO, |view| dolly(view, factor, toward, size_px));
         }
         let anchor = toward.and_then(|at| Some((at, sky_direction(view, at, size_px)?)));
         let fov_deg = 2.0 * ((view.fov_deg / 2.0).to_radians().tan() * factor).atan().to_degrees();
@@ -102,26 +100,64 @@ impl Steering {
         let glided = self.glide_deg_per_s * GLIDE_S * (1.0 - decay);
         self.glide_deg_per_s *=
             decay * f32::from(self.glide_deg_per_s.length() > 0.02 * view.fov_deg);
-        self.turn(
-            view,
-            glided + motion.turn * (VIEWS_PER_S * view.fov_deg * pace.sqrt() * seconds),
-        );
-
-        let walls = view.sky.box_half_size.map(|half_size| half_size * 0.97);
-        let in_box = |view: &View| view.sky.cube_from_world() * view.pose.position.as_dvec3();
-        let walls =
-            walls.map(f64::from).filter(|&walls| in_box(view).abs().max_element() <= walls * 1.001);
-        self.rig.travel(&mut view.pose, motion.travel * (UNITS_PER_S * pace * seconds));
-        if let Some(walls) = walls.filter(|&walls| in_box(view).abs().max_element() > walls) {
-            let inside = in_box(view).clamp(DVec3::splat(-walls), DVec3::splat(walls));
-            view.pose.position = (view.sky.cube_from_world().transpose() * inside).as_vec3();
+        let turned = motion.turn * (VIEWS_PER_S * view.fov_deg * pace.sqrt() * seconds);
+        self.turn(view, glided + turned);
+        if motion.travel != Vec3::ZERO {
+            let (rig, step) = (self.rig, motion.travel * (UNITS_PER_S * pace * seconds));
+            self.steer(view, Vec2::ZERO, |view| travel(view, rig, step));
         }
     }
 
-    fn turn(&self, view: &mut View, degrees: Vec2) {
-        if degrees != Vec2::ZERO {
-            self.rig.turn(&mut view.pose, view.distance, degrees.x, degrees.y);
+    /// Puts the eye where it starts, for the way that it faces.
+    pub fn go_home(&mut self, view: &mut View) {
+        self.stop();
+        view.pose.position = view.home_position();
+        if view.shows_objects() {
+            // From the orbit itself, which may be under the floor, so that the target stays the scene.
+            view.pose.position = -view.pose.heading.forward() * view.distance;
+            self.rig = Rig::Orbit;
+            self.keep_over_ground(view);
         }
+    }
+
+    pub fn keep_over_ground(&mut self, view: &mut View) {
+        self.steer(view, Vec2::ZERO, |_| {});
+    }
+
+    fn turn(&mut self, view: &mut View, degrees: Vec2) {
+        if degrees != Vec2::ZERO {
+            self.steer(view, degrees, |_| {});
+        }
+    }
+
+    /// Every move comes through here, so none leaves the eye under the floor or out of range.
+    fn steer(&mut self, view: &mut View, degrees: Vec2, change: impl FnOnce(&mut View)) {
+        let tilt = self.tilt.filter(|tilt| tilt.pose == view.pose && self.rig == Rig::Orbit);
+        let tilt_deg = tilt.map_or(0.0, |tilt| tilt.degrees);
+        view.pose.heading.pitch_deg -= tilt_deg;
+        change(view);
+        if degrees != Vec2::ZERO || tilt_deg != 0.0 {
+            self.rig.turn(&mut view.pose, view.distance, degrees.x, degrees.y + tilt_deg);
+        }
+        let wanted_pitch_deg = view.pose.heading.pitch_deg;
+        if !self.is_free {
+            view.keep_over_ground(self.rig);
+        }
+        let degrees = wanted_pitch_deg - view.pose.heading.pitch_deg;
+        view.pose.heading.pitch_deg = wanted_pitch_deg;
+        self.tilt = Some(Tilt { degrees, pose: view.pose });
+    }
+}
+
+/// An eye that is inside a finite box stays there.
+fn travel(view: &mut View, rig: Rig, step: Vec3) {
+    let walls = view.sky.box_half_size.map(|half_size| f64::from(half_size) * 0.97);
+    let in_box = |view: &View| view.sky.cube_from_world() * view.pose.position.as_dvec3();
+    let walls = walls.filter(|&walls| in_box(view).abs().max_element() <= walls * 1.001);
+    rig.travel(&mut view.pose, step);
+    if let Some(walls) = walls.filter(|&walls| in_box(view).abs().max_element() > walls) {
+        let inside = in_box(view).clamp(DVec3::splat(-walls), DVec3::splat(walls));
+        view.pose.position = (view.sky.cube_from_world().transpose() * inside).as_vec3();
     }
 }
 

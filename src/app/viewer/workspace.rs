@@ -2,21 +2,30 @@
 
 use std::collections::HashMap;
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Instant;
 
 use anyhow::Result;
+use glam::DVec3;
+use welkin::adjust::Adjustments;
+use welkin::color::WhiteBalance;
 
 use super::bindings::SkyRequest;
-use super::export::ExportForm;
+use super::export::{ExportForm, ExportPreview};
 use super::history::History;
-use super::session::{News, Reason, Session, Waker, identity};
-use super::state::{Adjustments, LabelTime, State};
+use super::session::{Activity, News, OpenSky, Reason, Session, Waker, identity};
+use super::state::{LabelTime, State, Tool};
+use crate::advice::{self, explain};
 use crate::args::{SkyArgs, ViewArgs};
+
+/// A click on something grey is read from faces of this size, which averages its noise away.
+const GREY_FACE_SIZE: usize = 256;
 
 pub struct Workspace {
     pub state: State,
     pub session: Session,
     pub form: ExportForm,
+    pub preview: ExportPreview,
     /// The sky that the state's adjustments belong to.
     adjusted_sky: Option<PathBuf>,
     /// Those of the other skies that have been open.
@@ -29,10 +38,12 @@ pub struct Workspace {
 impl Workspace {
     /// Starts to load `sky`. `note` is told what that finds.
     pub fn new(sky: SkyArgs, arguments: &ViewArgs, waker: &Waker, note: fn(&str)) -> Self {
+        let adjustments = arguments.adjustments();
         Self {
-            state: State::new(arguments.view(&sky), arguments.tour(), Instant::now()),
-            session: Session::new(sky, waker),
+            state: State::new(arguments.view(&sky), adjustments, arguments.tour(), Instant::now()),
+            session: Session::new(sky, adjustments.retouching(), waker),
             form: ExportForm::new(),
+            preview: ExportPreview::new(waker),
             adjusted_sky: None,
             put_away: HashMap::new(),
             is_aimed: arguments.is_aimed(),
@@ -45,6 +56,23 @@ impl Workspace {
         format!("{name} - welkin - {}", self.state.view.sky.mode)
     }
 
+    /// The open sky, or its export while that is being compared with it.
+    pub fn shown_sky(&mut self) -> Option<&mut OpenSky> {
+        match &mut self.preview.exported {
+            Some(exported) if self.state.export_viewing_ev.is_some() => Some(&mut exported.sky),
+            _ => self.session.sky.as_mut(),
+        }
+    }
+
+    pub fn activity(&self) -> Option<Activity> {
+        self.session.activity().or_else(|| self.preview.activity())
+    }
+
+    /// Whether what is on show is what was last asked for, in full detail.
+    pub fn is_settled(&self) -> bool {
+        self.session.is_settled() && self.preview.activity().is_none()
+    }
+
     /// Passes requests to the session, and its news back. True if there is something new to draw.
     pub fn update(&mut self, now: Instant) -> Result<bool> {
         self.state.advance(now);
@@ -54,10 +82,13 @@ impl Workspace {
             self.carry_out(request);
         }
         loop {
-            self.session.wishes.needs_lighting = self.state.view.needs_lighting();
+            let wishes = &mut self.session.wishes;
+            wishes.retouching = self.state.adjustments.now.retouching();
+            wishes.is_adjusting = self.state.is_adjusting();
+            wishes.needs_lighting = self.state.view.needs_lighting();
             let Some(news) = self.session.poll(now) else { break };
             match news {
-                News::Opened(reason) => self.welcome(reason),
+                News::Opened(reason) => self.welcome(reason)?,
                 News::Saved(text) => self.state.announce(text, LabelTime::Long),
                 News::NoOtherSky => {
                     self.state.announce("there is no other sky in this folder", LabelTime::Brief);
@@ -67,66 +98,120 @@ impl Workspace {
             }
             has_changed = true;
         }
-        if let Some(sky) = &self.session.sky {
+        has_changed |= self.update_preview();
+        if let Some(sky) = self.shown_sky() {
             self.state.last_level = (sky.prepared.levels.levels().len() - 1) as f32;
         }
+        self.state.show_adjustments();
         Ok(has_changed)
+    }
+
+    /// True if the export has come into view or gone from it.
+    fn update_preview(&mut self) -> bool {
+        let Self { state, session, form, preview, .. } = self;
+        let export = form.export(state);
+        preview.forget_unless(export);
+        match session.sky.as_ref().and_then(|sky| sky.original.as_ref()) {
+            Some(original) if state.shown.export && !state.is_adjusting() => {
+                preview.ask(export, original, session.wishes.destination.clone());
+            }
+            Some(_) => {}
+            None => preview.forget(),
+        }
+        let has_failed =
+            preview.poll().map_err(|error| session.fail(explain(error.as_ref()))).is_err();
+        state.shown.export &= !has_failed;
+        let exported = preview.exported.as_ref().filter(|_| state.shown.export);
+        // An export that is not HDR is shown as any other program would show it.
+        let viewing_ev =
+            exported.map(|it| if it.sky.prepared.levels.is_hdr() { state.viewing_ev } else { 0.0 });
+        has_failed || std::mem::replace(&mut state.export_viewing_ev, viewing_ev) != viewing_ev
     }
 
     fn carry_out(&mut self, request: SkyRequest) {
         let Self { state, session, form, .. } = self;
-        match request {
-            SkyRequest::Dismiss => session.failure = None,
-            SkyRequest::Step(steps) => session.folder.step(steps),
-            SkyRequest::FlipRepair => {
+        let original = session.sky.as_ref().and_then(|sky| sky.original.as_ref()).map(Arc::clone);
+        match (request, original) {
+            (SkyRequest::Dismiss, _) => session.failure = None,
+            (SkyRequest::Step(steps), _) => session.folder.step(steps),
+            (SkyRequest::FlipRepair, _) => {
                 let result = session.flip_repair().unwrap_or("the solver found nothing to change");
                 state.announce(result, LabelTime::Brief);
             }
-            SkyRequest::Export | SkyRequest::Bake => {
-                let save = session.sky.as_ref().and_then(|sky| match request {
-                    SkyRequest::Bake => form.bake(sky, state),
-                    _ => form.export(sky, state),
-                });
-                match save {
-                    Some(save) => session.saves.start(save),
-                    None => state.announce("nothing saved: no sky is fully open", LabelTime::Long),
-                }
+            (SkyRequest::MakeGrey(cube_direction), _) => self.make_grey(cube_direction),
+            (SkyRequest::Export, Some(original)) => {
+                session.saves.start(form.save_export(original, state))
+            }
+            (SkyRequest::Bake, Some(original)) => {
+                session.saves.start(form.save_bake(original, state))
+            }
+            (SkyRequest::Export | SkyRequest::Bake, None) => {
+                state.announce("nothing was saved, as no sky is fully open", LabelTime::Long);
             }
         }
     }
 
-    fn welcome(&mut self, reason: Reason) {
+    fn make_grey(&mut self, cube_direction: DVec3) {
         let Some(sky) = &self.session.sky else { return };
+        let color = sky.prepared.levels.at_most(GREY_FACE_SIZE)[0].sample(cube_direction.as_vec3());
+        let Some(balance) = WhiteBalance::of_grey(color.truncate()) else {
+            return self
+                .state
+                .announce("that is black, so it has no colour to take out", LabelTime::Brief);
+        };
+        self.state.adjustments.now.white_balance = balance;
+        self.state.tool = Tool::Look;
+        let WhiteBalance { kelvin, tint } = balance;
+        self.state.announce(format!("white at {kelvin:.0} K, tint {tint:.0}"), LabelTime::Brief);
+    }
+
+    fn welcome(&mut self, reason: Reason) -> Result<()> {
+        let Some(sky) = &self.session.sky else { return Ok(()) };
         let (state, report) = (&mut self.state, &sky.report);
         log::info!("opened {} ({reason:?})", report.name);
+        self.preview.forget();
+        state.sun = sky.sun;
         match reason {
             Reason::Launch => {
-                crate::advice::layouts::notes(report).iter().for_each(|note| (self.note)(note));
+                advice::layouts::notes(report).iter().for_each(|note| (self.note)(note));
                 state.announce(state.hint(), LabelTime::Long);
             }
             Reason::Open | Reason::Step => state.announce(&report.name, LabelTime::Brief),
-            Reason::FilesChanged(_) => return state.announce("reloaded", LabelTime::Brief),
-            Reason::OptionsChanged | Reason::Restore => return,
+            Reason::FilesChanged(_) => state.announce("reloaded", LabelTime::Brief),
+            Reason::OptionsChanged | Reason::Restore => {}
+        }
+        if !reason.is_new_sky() {
+            return Ok(());
         }
 
         // Adjustments belong to one sky. Those on the command line belong to the first.
         let owner = identity(&sky.source);
-        if let Some(earlier) = self.adjusted_sky.replace(owner.clone()) {
+        let earlier = self.adjusted_sky.replace(owner.clone());
+        let is_first = earlier.is_none();
+        if let Some(earlier) = earlier {
             self.put_away.insert(earlier, std::mem::take(&mut state.adjustments));
             state.adjustments = self.put_away.remove(&owner).unwrap_or_default();
+        } else {
+            // The controls turn the sky by its rotation, so the sun's place becomes part of that.
+            let given = state.adjustments.now;
+            let rotate = given.reorientation(sky.sun.as_ref())?.rotate;
+            state.adjustments = History::new(Adjustments { rotate, sun_at_deg: None, ..given });
         }
+        state.tool = Tool::Look;
+        state.export_viewing_ev = None;
         // An exposure on the command line says how the user wants to see it.
-        let is_exposed = reason == Reason::Launch && state.adjustments.now.exposure_ev != 0.0;
+        let is_exposed = is_first && state.adjustments.now.exposure_ev != 0.0;
         state.viewing_ev = if is_exposed { 0.0 } else { sky.prepared.levels.viewing_exposure_ev() };
         state.show_adjustments();
         if let Some(note) = state.viewing_note() {
-            if reason == Reason::Launch {
+            if is_first {
                 (self.note)(&note);
             }
             state.announce(note, LabelTime::Long);
         }
-        if reason != Reason::Launch || !self.is_aimed {
-            state.aim_at(report.coverage);
+        if !(is_first && self.is_aimed) {
+            state.aim_at(report.initial_view);
         }
+        Ok(())
     }
 }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use welkin::Picture;
-use welkin::io::skies_in;
+use welkin::io::{skies_in, skies_under};
 
 use super::thumbnail::thumbnail_of;
 use super::worker::{Waker, Worker};
@@ -14,6 +14,15 @@ use crate::args::SkyArgs;
 
 /// Thumbnails are made for this many skies on each side of the open one, which fills a wide window.
 pub const THUMBNAIL_REACH: usize = 12;
+
+/// The skies of a folder that the user named. If it has none of its own, those in its folders.
+pub fn skies_of(folder: &Path) -> Vec<PathBuf> {
+    let own = skies_in(folder);
+    if !own.is_empty() {
+        return own;
+    }
+    skies_under(folder).into_iter().filter_map(|sky| sky.paths.into_iter().next()).collect()
+}
 
 /// A folder's skies, and where the open one is among them.
 #[derive(Clone, Debug, Default)]
@@ -25,8 +34,7 @@ pub struct Listing {
 
 impl Listing {
     /// `files` are those of the open sky.
-    pub fn of(folder: &Path, files: &[PathBuf]) -> Self {
-        let skies = skies_in(folder);
+    fn of(skies: Vec<PathBuf>, files: &[PathBuf]) -> Self {
         // Two spellings may name one file: NFC and NFD, or two cases.
         let is_same = |sky: &PathBuf| {
             files.iter().any(|file| same_file::is_same_file(file, sky).unwrap_or(false))
@@ -111,8 +119,10 @@ impl Folder {
     /// Asks for a neighbour, which [`Folder::poll_step`] gives. Files come and go, so it lists anew.
     pub fn step(&mut self, steps: isize) {
         let (path, here) = (self.path.clone(), self.here.clone());
+        let list = if self.row.is_empty() { skies_in } else { skies_of };
         self.steps += steps;
-        self.lister.start(move |_| path.map(|path| Listing::of(&path, &here)).unwrap_or_default());
+        self.lister
+            .start(move |_| path.map(|path| Listing::of(list(&path), &here)).unwrap_or_default());
     }
 
     /// The sky that a step leads to, or `Some(None)` if there is no other.

@@ -3,9 +3,11 @@
 //! Each job has a file, and none knows of the others or of the session. Workers hand their results
 //! over when they are polled, so everything here changes on the window's thread.
 
+mod failure;
 mod folder;
 mod histogram;
 mod opening;
+mod original;
 mod prepared;
 mod refining;
 mod saves;
@@ -17,17 +19,20 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 use std::time::Instant;
 
+pub use failure::Failure;
 pub use folder::{Folder, THUMBNAIL_REACH};
 pub use histogram::Histogram;
 pub use opening::OpenSky;
-use opening::Opening;
+use opening::{Opening, Order};
+pub use original::Original;
 pub use prepared::{Destination, Prepared};
 use refining::Refiner;
 pub use refining::Wishes;
 pub use saves::Save;
 use saves::Saves;
 use watch::{Attempt, Watch};
-use welkin::io::{LoadError, Problem, as_one_sky, file_name};
+use welkin::adjust::Adjustments;
+use welkin::io::{as_one_sky, file_name};
 use welkin::sky::{Arrangement, Layout};
 pub use worker::{Waker, Worker};
 
@@ -48,6 +53,12 @@ pub enum Reason {
     Restore,
 }
 
+impl Reason {
+    pub fn is_new_sky(self) -> bool {
+        matches!(self, Self::Launch | Self::Open | Self::Step)
+    }
+}
+
 /// What has happened that the rest of the window should know.
 pub enum News {
     Opened(Reason),
@@ -57,12 +68,6 @@ pub enum News {
     Changed,
     /// The sky that the window was started for cannot be opened.
     Fatal(anyhow::Error),
-}
-
-pub struct Failure {
-    pub message: String,
-    /// A picture that would open if its layout were named.
-    pub unrecognised: Option<SkyArgs>,
 }
 
 /// Work that is under way.
@@ -82,14 +87,15 @@ pub struct Session {
     opener: Worker<Opening>,
     /// What the opener is working on.
     asked: (SkyArgs, Reason),
-    /// The options that each sky last opened with.
-    options: HashMap<PathBuf, ReadingArgs>,
+    /// How each sky that has been open was read and retouched.
+    remembered: HashMap<PathBuf, (ReadingArgs, Adjustments)>,
     refiner: Refiner,
     watch: Watch,
+    waker: Waker,
 }
 
 impl Session {
-    pub fn new(source: SkyArgs, waker: &Waker) -> Self {
+    pub fn new(source: SkyArgs, retouching: Adjustments, waker: &Waker) -> Self {
         let mut session = Self {
             sky: None,
             failure: None,
@@ -98,9 +104,10 @@ impl Session {
             wishes: Wishes::default(),
             opener: Worker::new(waker),
             asked: (source.clone(), Reason::Launch),
-            options: HashMap::new(),
+            remembered: HashMap::from([(identity(&source), (source.options, retouching))]),
             refiner: Refiner::new(waker),
             watch: Watch::new(waker),
+            waker: waker.clone(),
         };
         session.folder.point_at(source.paths.first().map(PathBuf::as_path));
         session.load(source, Reason::Launch);
@@ -110,12 +117,22 @@ impl Session {
     fn load(&mut self, source: SkyArgs, reason: Reason) {
         self.refiner.cancel();
         if let Some(sky) = &mut self.sky {
+            self.remembered
+                .insert(identity(&sky.source), (sky.source.options, self.wishes.retouching));
             sky.let_go();
         }
         self.asked = (source.clone(), reason);
-        let may_enter = matches!(reason, Reason::Launch | Reason::Open);
-        let destination = self.wishes.destination.clone();
-        self.opener.start(move |progress| opening::open(source, may_enter, destination, progress));
+        let order = Order {
+            may_enter: matches!(reason, Reason::Launch | Reason::Open),
+            retouching: self.remembered(&source).1,
+            destination: self.wishes.destination.clone(),
+            source,
+        };
+        self.opener.start(move |progress| order.open(progress));
+    }
+
+    fn remembered(&self, source: &SkyArgs) -> (ReadingArgs, Adjustments) {
+        self.remembered.get(&identity(source)).copied().unwrap_or_default()
     }
 
     /// Opens what was dropped or chosen.
@@ -133,7 +150,7 @@ impl Session {
 
     fn open_as_before(&mut self, paths: Vec<PathBuf>, reason: Reason) {
         let mut source = SkyArgs { paths, ..SkyArgs::default() };
-        source.options = self.options.get(&identity(&source)).copied().unwrap_or_default();
+        source.options = self.remembered(&source).0;
         self.load(source, reason);
     }
 
@@ -154,8 +171,7 @@ impl Session {
     }
 
     pub fn fail(&mut self, message: String) {
-        log::warn!("{message}");
-        self.failure = Some(Failure { message, unrecognised: None });
+        self.failure = Some(Failure::new(message, &self.waker));
     }
 
     /// What to call the sky, or the first one while it loads.
@@ -172,7 +188,7 @@ impl Session {
         let (text, report) = if self.opener.is_busy() {
             (format!("Opening {}", name_of(&self.asked.0)), self.opener.last_report())
         } else if self.saves.is_busy() {
-            ("Saving".into(), None)
+            ("Saving".into(), self.saves.last_report.get())
         } else {
             (self.refiner.activity()?.into(), self.refiner.last_report())
         };
@@ -206,13 +222,21 @@ impl Session {
             None => {}
         }
 
+        if self.failure.as_mut().is_some_and(Failure::make_previews) {
+            return Some(News::Changed);
+        }
         let sky = self.sky.as_mut().filter(|_| !self.opener.is_busy())?;
         if let Some(attempt) = self.watch.poll(now) {
             let source = sky.source.clone();
             self.load(source, Reason::FilesChanged(attempt));
             return Some(News::Changed);
         }
-        let is_refined = self.refiner.update(sky, &self.wishes);
+        let refined = self.refiner.collect(sky);
+        self.refiner.start(sky, &self.wishes);
+        let is_refined = refined.unwrap_or_else(|error| {
+            self.fail(explain(error.as_ref()));
+            true
+        });
         let has_thumbnail = self.is_settled() && self.folder.make_thumbnails();
         (is_refined || has_thumbnail).then_some(News::Changed)
     }
@@ -227,19 +251,17 @@ impl Session {
                 self.adopt(sky, reason);
                 News::Opened(reason)
             }
-            Err(error) if reason == Reason::Launch => News::Fatal(error),
             Err(_) if reason == Reason::FilesChanged(Attempt::First) => {
                 self.watch.retry(now);
                 News::Changed
             }
             Err(error) => {
-                self.fail(explain(error.as_ref()));
-                if let Some(failure) = &mut self.failure
-                    && let Some(LoadError { problem: Problem::Layout(_), .. }) =
-                        error.downcast_ref()
-                {
-                    failure.unrecognised = Some(source);
+                let failure = Failure::of_opening(&error, &source, &self.waker);
+                // A picture that could be read in some other way is worth a window.
+                if reason == Reason::Launch && failure.offers.is_empty() {
+                    return News::Fatal(error);
                 }
+                self.failure = Some(failure);
                 if matches!(reason, Reason::Open | Reason::Step | Reason::OptionsChanged)
                     && let Some(sky) = self.sky.as_ref().filter(|sky| sky.original.is_none())
                 {
@@ -258,8 +280,7 @@ impl Session {
     }
 
     fn adopt(&mut self, sky: OpenSky, reason: Reason) {
-        self.options.insert(identity(&sky.source), sky.source.options);
-        if matches!(reason, Reason::Launch | Reason::Open | Reason::Step) {
+        if reason.is_new_sky() {
             self.watch.forget();
             self.folder.move_to(sky.source.paths.iter().chain(&sky.report.files).cloned());
         }

@@ -1,30 +1,53 @@
 //! Reading a sky, and making it ready for its first frame.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use anyhow::Result;
-use welkin::Sky;
-use welkin::io::{Loaded, Report, skies_in};
-use welkin::progress::Progress;
+use welkin::Progress;
+use welkin::adjust::Adjustments;
+use welkin::io::Report;
+use welkin::sky::Sun;
 
-use super::prepared::{COARSE_FACE_SIZE, Destination, Detail, Prepared, coarse_copy};
+use super::folder::skies_of;
+use super::original::{COARSE_FACE_SIZE, Original};
+use super::prepared::{Destination, Detail, Prepared, sparse_copy};
 use crate::args::SkyArgs;
-
-/// A sky with larger faces, as a panorama past 8K has, takes seconds to prepare and gigabytes to
-/// hold. It is shown coarsely first, and let go before the next sky is read.
-const LARGE_FACE_SIZE: usize = 2048;
 
 pub struct OpenSky {
     pub source: SkyArgs,
     pub report: Report,
-    /// The sky as it was read, unless it has been let go.
-    pub original: Option<Sky>,
+    /// `None` once it has been let go.
+    pub original: Option<Arc<Original>>,
+    /// Before any adjustment.
+    pub sun: Option<Sun>,
     pub prepared: Prepared,
     /// What a large sky was first shown as.
     stand_in: Option<Prepared>,
 }
 
 impl OpenSky {
+    /// Opens a sky in full detail at once, however large it is.
+    pub fn in_full(
+        source: SkyArgs,
+        destination: Option<Destination>,
+        progress: &Progress,
+    ) -> Result<Self> {
+        let original = Original::new(source.load_with(progress)?);
+        let mut prepared =
+            original.prepare(Adjustments::default(), Detail::Full, destination, progress)?;
+        prepared.set_full_bake(welkin::bake::Bake::of_levels(&prepared.levels));
+        let report = original.report.clone();
+        Ok(Self {
+            source,
+            report,
+            original: Some(Arc::new(original)),
+            sun: None,
+            prepared,
+            stand_in: None,
+        })
+    }
+
     /// Frees a large sky's memory, and leaves its stand-in on show.
     pub fn let_go(&mut self) {
         if let Some(stand_in) = self.stand_in.take() {
@@ -34,49 +57,62 @@ impl OpenSky {
     }
 }
 
+#[derive(Clone)]
+pub struct Order {
+    pub source: SkyArgs,
+    /// Whether a folder stands for all its skies, and not just for a set of faces.
+    pub may_enter: bool,
+    pub retouching: Adjustments,
+    pub destination: Option<Destination>,
+}
+
 pub struct Opening {
     pub result: Result<OpenSky>,
-    /// The folder that was named, if one was, and its skies.
+    /// The folder that was entered, if one was, and its skies.
     pub folder: Option<(PathBuf, Vec<PathBuf>)>,
 }
 
-/// Opens a sky or, with `may_enter`, the first of a folder's skies that will open.
-pub fn open(
-    source: SkyArgs,
-    may_enter: bool,
-    destination: Option<Destination>,
-    progress: &Progress,
-) -> Opening {
-    let folder = match &source.paths[..] {
-        [path] if may_enter && path.is_dir() => std::path::absolute(path).ok(),
-        _ => None,
-    };
-    let skies = folder.as_deref().map(skies_in).unwrap_or_default();
-    let mut candidates =
-        skies.iter().map(|path| SkyArgs { paths: vec![path.clone()], ..source.clone() });
-    let open = |source| open_one(source, destination.clone(), progress);
-    let result = open(candidates.next().unwrap_or(source.clone())).or_else(|error| {
-        candidates
-            .take_while(|_| progress.check().is_ok())
-            .find_map(|source| open(source).ok())
-            .ok_or(error)
-    });
-    Opening { result, folder: folder.map(|folder| (folder, skies)) }
-}
+impl Order {
+    /// Opens the sky, or the first of a folder's skies that will open.
+    pub fn open(&self, progress: &Progress) -> Opening {
+        let folder = match &self.source.paths[..] {
+            [path] if self.may_enter && path.is_dir() => std::path::absolute(path).ok(),
+            _ => None,
+        };
+        let skies = folder.as_deref().map(skies_of).unwrap_or_default();
+        let mut sources =
+            skies.iter().map(|path| SkyArgs { paths: vec![path.clone()], ..self.source.clone() });
+        let first = sources.next().unwrap_or(self.source.clone());
+        let result = self.open_one(first, progress).or_else(|error| {
+            let mut wanted = sources.take_while(|_| progress.check().is_ok());
+            wanted.find_map(|source| self.open_one(source, progress).ok()).ok_or(error)
+        });
+        Opening { result, folder: folder.map(|folder| (folder, skies)) }
+    }
 
-fn open_one(
-    source: SkyArgs,
-    destination: Option<Destination>,
-    progress: &Progress,
-) -> Result<OpenSky> {
-    let Loaded { sky, report } = source.load()?;
-    progress.check()?;
-    let is_large = sky.face_size() > LARGE_FACE_SIZE;
-    let prepared = if is_large {
-        Prepared::new(&coarse_copy(&sky, COARSE_FACE_SIZE), Detail::Coarse, destination, progress)?
-    } else {
-        Prepared::new(&sky, Detail::Full, destination, progress)?
-    };
-    let stand_in = is_large.then(|| prepared.clone());
-    Ok(OpenSky { source, report, original: Some(sky), prepared, stand_in })
+    fn open_one(&self, source: SkyArgs, progress: &Progress) -> Result<OpenSky> {
+        let original = Original::new(source.load_with(progress)?);
+        let destination = self.destination.clone();
+        let prepare = || {
+            if original.is_large() {
+                let sparse = sparse_copy(&original.sky, COARSE_FACE_SIZE);
+                return Ok(Prepared::new(&sparse, Detail::Coarse, destination, progress)?);
+            }
+            // A retouching that fails is tried again, and reported, once the sky is on show.
+            let prepare = |retouching| {
+                original.prepare(retouching, Detail::Full, destination.clone(), progress)
+            };
+            prepare(self.retouching).or_else(|_| prepare(Adjustments::default()))
+        };
+        let (prepared, sun) = rayon::join(prepare, || Sun::find(&original.sky));
+        let prepared = prepared?;
+        Ok(OpenSky {
+            source,
+            report: original.report.clone(),
+            stand_in: original.is_large().then(|| prepared.clone()),
+            original: Some(Arc::new(original)),
+            sun,
+            prepared,
+        })
+    }
 }

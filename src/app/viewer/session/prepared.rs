@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use welkin::adjust::Adjustments;
 use welkin::bake::Bake;
 use welkin::progress::{Cancelled, Progress};
 use welkin::sky::Seams;
@@ -9,8 +10,6 @@ use welkin::{Cubemap, Format, Gpu, Mode, Sky, SkyLevels, SkyTexture};
 
 use super::histogram::Histogram;
 
-/// The faces of a sky that stands in for a large one.
-pub const COARSE_FACE_SIZE: usize = 512;
 /// A bake of this size takes milliseconds, so one comes with every sky. The full one follows.
 const QUICK_BAKE_SIZE: usize = 32;
 
@@ -33,6 +32,9 @@ pub struct Prepared {
     /// The compositor tells by the address whether it has these on its device, and the bake too.
     pub levels: Arc<SkyLevels>,
     pub detail: Detail,
+    /// The adjustments that are in its texels, and a line for each that changed nothing.
+    pub retouching: Adjustments,
+    pub notes: Vec<String>,
     pub bake: Arc<Bake>,
     pub bake_detail: Detail,
     pub seams: Arc<Seams>,
@@ -63,12 +65,19 @@ impl Prepared {
         Ok(Self {
             levels: Arc::new(levels),
             detail,
+            retouching: Adjustments::default(),
+            notes: Vec::new(),
             bake: Arc::new(bake),
             bake_detail: Detail::Coarse,
             seams: Arc::new(seams),
             histogram,
             uploaded,
         })
+    }
+
+    pub fn set_full_bake(&mut self, bake: Bake) {
+        self.bake = Arc::new(bake);
+        self.bake_detail = Detail::Full;
     }
 
     /// The sky on this device, which is a new one if the last was lost.
@@ -86,7 +95,7 @@ fn quick_bake(levels: &SkyLevels) -> Bake {
 }
 
 /// A small cube that reads only a few of the sky's texels, so it is quick however large the sky is.
-pub fn coarse_copy(sky: &Sky, face_size: usize) -> Sky {
+pub fn sparse_copy(sky: &Sky, face_size: usize) -> Sky {
     if sky.face_size() <= face_size {
         return sky.clone();
     }

@@ -1,9 +1,14 @@
-//! Bringing the open sky up to full detail, and then its light.
+//! Keeping the sky on show in step with its adjustments, then up to full detail, and then its light.
+//!
+//! While a control moves, one coarse sky follows another, each made for the newest setting. The
+//! full one is started when the control rests, and cancelled if it moves again.
 
 use std::sync::Arc;
 
+use anyhow::Result;
+use welkin::adjust::Adjustments;
 use welkin::bake::Bake;
-use welkin::progress::{Cancelled, Stage};
+use welkin::progress::Stage;
 
 use super::opening::OpenSky;
 use super::prepared::{Destination, Detail, Prepared};
@@ -12,18 +17,25 @@ use super::worker::{Waker, Worker};
 /// What the window would like of the open sky.
 #[derive(Clone, Default)]
 pub struct Wishes {
+    /// The adjustments that take a new texture.
+    pub retouching: Adjustments,
+    /// Whether they are likely to change again at once.
+    pub is_adjusting: bool,
     pub needs_lighting: bool,
     pub destination: Option<Destination>,
 }
 
 pub struct Refiner {
-    preparer: Worker<Result<Prepared, Cancelled>>,
+    preparer: Worker<Result<Prepared>>,
+    /// What the preparer was last asked for.
+    asked: (Adjustments, Detail),
     baker: Worker<Bake>,
 }
 
 impl Refiner {
     pub fn new(waker: &Waker) -> Self {
-        Self { preparer: Worker::new(waker), baker: Worker::new(waker) }
+        let asked = (Adjustments::default(), Detail::Full);
+        Self { preparer: Worker::new(waker), asked, baker: Worker::new(waker) }
     }
 
     pub fn cancel(&mut self) {
@@ -32,42 +44,55 @@ impl Refiner {
     }
 
     pub fn activity(&self) -> Option<&'static str> {
-        let sharpening = self.preparer.is_busy().then_some("Sharpening");
-        sharpening.or(self.baker.is_busy().then_some("Lighting"))
+        let preparing = self.preparer.is_busy().then_some("Updating the sky");
+        preparing.or(self.baker.is_busy().then_some("Lighting"))
     }
 
     pub fn last_report(&self) -> Option<(Stage, f32)> {
         self.preparer.last_report()
     }
 
-    /// Takes what has been finished, and starts what is lacking. True if the sky has changed.
-    pub fn update(&mut self, sky: &mut OpenSky, wishes: &Wishes) -> bool {
-        let mut has_changed = false;
-        if let Some(Ok(prepared)) = self.preparer.poll() {
-            log::info!("sky ready");
-            sky.prepared = prepared;
-            self.baker.cancel();
-            has_changed = true;
+    /// Takes what has been finished. True if the sky has changed.
+    pub fn collect(&mut self, sky: &mut OpenSky) -> Result<bool> {
+        if let Some(result) = self.preparer.poll() {
+            // A sky that cannot be made is not asked for again.
+            (sky.prepared.retouching, sky.prepared.detail) = self.asked;
+            sky.prepared = result?;
+            log::info!("sky ready ({:?})", sky.prepared.detail);
+            return Ok(true);
         }
-        if let Some(bake) = self.baker.poll() {
-            log::info!("lighting ready");
-            sky.prepared.bake = Arc::new(bake);
-            sky.prepared.bake_detail = Detail::Full;
-            has_changed = true;
-        }
+        let Some(bake) = self.baker.poll() else { return Ok(false) };
+        log::info!("lighting ready");
+        sky.prepared.set_full_bake(bake);
+        Ok(true)
+    }
 
-        let Some(original) = sky.original.as_ref().filter(|_| self.activity().is_none()) else {
-            return has_changed;
-        };
-        if sky.prepared.detail == Detail::Coarse {
-            let (original, destination) = (original.clone(), wishes.destination.clone());
-            self.preparer.start(move |progress| {
-                Prepared::new(&original, Detail::Full, destination, progress)
-            });
-        } else if wishes.needs_lighting && sky.prepared.bake_detail == Detail::Coarse {
-            let levels = Arc::clone(&sky.prepared.levels);
+    /// Starts the next thing that is lacking.
+    pub fn start(&mut self, sky: &OpenSky, wishes: &Wishes) {
+        let Some(original) = &sky.original else { return };
+        let (prepared, retouching) = (&sky.prepared, wishes.retouching);
+        if self.asked.1 == Detail::Full && self.asked.0 != retouching {
+            self.preparer.cancel();
+        }
+        if self.preparer.is_busy() {
+            return;
+        }
+        let is_stale = prepared.retouching != retouching;
+        if is_stale || (prepared.detail == Detail::Coarse && !wishes.is_adjusting) {
+            let is_hurried = is_stale && (wishes.is_adjusting || original.is_large());
+            let detail = if is_hurried { Detail::Coarse } else { Detail::Full };
+            let (original, destination) = (Arc::clone(original), wishes.destination.clone());
+            self.asked = (retouching, detail);
+            self.baker.cancel();
+            self.preparer
+                .start(move |progress| original.prepare(retouching, detail, destination, progress));
+        } else if wishes.needs_lighting
+            && prepared.bake_detail == Detail::Coarse
+            && !wishes.is_adjusting
+            && !self.baker.is_busy()
+        {
+            let levels = Arc::clone(&prepared.levels);
             self.baker.start(move |_| Bake::of_levels(&levels));
         }
-        has_changed
     }
 }

@@ -4,13 +4,15 @@ use std::sync::mpsc;
 use std::thread::JoinHandle;
 
 use anyhow::Result;
+use welkin::Progress;
 
-use super::worker::Waker;
+use super::worker::{LastReport, Waker};
 
 /// Writes files, and says what it wrote.
-pub type Save = Box<dyn FnOnce() -> Result<String> + Send>;
+pub type Save = Box<dyn FnOnce(&Progress) -> Result<String> + Send>;
 
 pub struct Saves {
+    pub last_report: LastReport,
     pending: usize,
     last: Option<JoinHandle<()>>,
     finished: mpsc::Sender<Result<String>>,
@@ -21,18 +23,29 @@ pub struct Saves {
 impl Saves {
     pub fn new(waker: &Waker) -> Self {
         let (finished, results) = mpsc::channel();
-        Self { pending: 0, last: None, finished, results, waker: waker.clone() }
+        Self {
+            last_report: LastReport::default(),
+            pending: 0,
+            last: None,
+            finished,
+            results,
+            waker: waker.clone(),
+        }
     }
 
     pub fn start(&mut self, save: Save) {
         let (earlier, finished) = (self.last.take(), self.finished.clone());
         let waker = self.waker.clone();
+        if self.pending == 0 {
+            self.last_report = LastReport::default();
+        }
+        let progress = self.last_report.listen();
         self.pending += 1;
         self.last = Some(std::thread::spawn(move || {
             if let Some(earlier) = earlier {
                 _ = earlier.join();
             }
-            _ = finished.send(save());
+            _ = finished.send(save(&progress));
             waker.wake();
         }));
     }

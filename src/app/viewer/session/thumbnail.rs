@@ -8,7 +8,7 @@ use welkin::cube::CUBE_FROM_WORLD;
 use welkin::progress::Progress;
 use welkin::{Format, Picture, SkyLevels};
 
-use super::prepared::coarse_copy;
+use super::prepared::sparse_copy;
 use crate::args::SkyArgs;
 
 /// Twice the width in points at which they are shown, for a Retina display.
@@ -16,9 +16,8 @@ const WIDTH: usize = 256;
 
 /// `None` if it cannot be opened.
 pub fn thumbnail_of(source: &SkyArgs, progress: &Progress) -> Option<Arc<Picture>> {
-    let sky = source.load().ok()?.sky;
-    progress.check().ok()?;
-    thumbnail(&SkyLevels::new(&coarse_copy(&sky, WIDTH)))
+    let sky = source.load_with(progress).ok()?.sky;
+    thumbnail(&SkyLevels::new(&sparse_copy(&sky, WIDTH)))
 }
 
 /// The sky as the window would first show it.

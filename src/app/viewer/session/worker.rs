@@ -20,11 +20,30 @@ impl Waker {
     }
 }
 
+/// The last stage and share that a [`Progress`] was told of.
+#[derive(Clone, Default)]
+pub struct LastReport(Arc<Mutex<Option<(Stage, f32)>>>);
+
+impl LastReport {
+    pub fn listen(&self) -> Progress {
+        let heard = Arc::clone(&self.0);
+        Progress::new(move |stage, share| {
+            if let Ok(mut heard) = heard.lock() {
+                *heard = Some((stage, share));
+            }
+        })
+    }
+
+    pub fn get(&self) -> Option<(Stage, f32)> {
+        *self.0.lock().ok()?
+    }
+}
+
 /// The job whose result is wanted.
 struct Job<T> {
     result: mpsc::Receiver<T>,
     progress: Progress,
-    last_report: Arc<Mutex<Option<(Stage, f32)>>>,
+    last_report: LastReport,
 }
 
 /// Runs one job at a time, so that two large skies are never read at once.
@@ -43,13 +62,8 @@ impl<T: Send + 'static> Worker<T> {
     pub fn start(&mut self, job: impl FnOnce(&Progress) -> T + Send + 'static) {
         self.cancel();
         let (sender, result) = mpsc::channel();
-        let last_report = Arc::new(Mutex::new(None));
-        let heard = Arc::clone(&last_report);
-        let progress = Progress::new(move |stage, share| {
-            if let Ok(mut heard) = heard.lock() {
-                *heard = Some((stage, share));
-            }
-        });
+        let last_report = LastReport::default();
+        let progress = last_report.listen();
         self.newest = Some(Job { result, progress: progress.clone(), last_report });
         let (earlier, waker) = (self.thread.take(), self.waker.clone());
         self.thread = Some(std::thread::spawn(move || {
@@ -80,7 +94,7 @@ impl<T: Send + 'static> Worker<T> {
 
     /// The newest job's stage and the share of it that is done, if it has said.
     pub fn last_report(&self) -> Option<(Stage, f32)> {
-        *self.newest.as_ref()?.last_report.lock().ok()?
+        self.newest.as_ref()?.last_report.get()
     }
 
     pub fn is_busy(&self) -> bool {

@@ -34,11 +34,11 @@ fn draw(
         view_formats: &[],
         texture_binding_view_dimension: None,
     });
-    compositor.show(&mut ui.workspace.session.sky.as_mut().unwrap().prepared);
+    compositor.follow(&mut ui.workspace);
     for _ in 0..3 {
         ui.facts = compositor.facts(&ui.workspace.state.view);
         let output = ui.frame(Vec::new());
-        compositor.draw(&target, headroom, &ui.workspace.state.view, output).unwrap();
+        compositor.draw(&target, headroom, &ui.workspace, output).unwrap();
     }
 
     let texels =
@@ -72,7 +72,7 @@ fn an_extended_surface_uses_its_headroom_for_the_sky_and_never_for_the_panel() {
     ui.workspace.state.label = None;
     let mut compositor = Compositor::new(GPU.clone());
     let ordinary = draw(&mut ui, &mut compositor, TextureFormat::Rgba8UnormSrgb, 1.0);
-    for curve in [ToneCurve::Neutral, ToneCurve::Filmic] {
+    for curve in [ToneCurve::Neutral, ToneCurve::Filmic, ToneCurve::Clip] {
         ui.workspace.state.view.sky.tone.curve = curve;
         for headroom in [1.0, 2.5, 8.0] {
             let frame = draw(&mut ui, &mut compositor, TextureFormat::Rgba16Float, headroom);
@@ -97,7 +97,7 @@ fn the_panel_matches_its_snapshots() {
     let sky = scratch.panorama("studio.hdr", 64, |direction| {
         if direction.z > 0.6 { sunny(direction) * 3.0 } else { Vec3::new(0.2, 0.25, 0.3) }
     });
-    let mut ui = Harness::start(&sky, [640.0, 576.0]);
+    let mut ui = Harness::start(&sky, [640.0, 620.0]);
     let mut compositor = Compositor::new(GPU.clone());
     ui.workspace.form.folder = "skies".into();
     ui.workspace.state.label = None;

@@ -50,7 +50,7 @@ impl Harness {
     }
 
     pub fn wait_until(&mut self, is_done: impl Fn(&Workspace) -> bool) -> &mut Self {
-        let deadline = Instant::now() + Duration::from_secs(120);
+        let deadline = Instant::now() + Duration::from_secs(40);
         loop {
             self.workspace.update(Instant::now()).unwrap();
             if is_done(&self.workspace) {
@@ -62,9 +62,7 @@ impl Harness {
     }
 
     pub fn settle(&mut self) -> &mut Self {
-        self.wait_until(|workspace| {
-            workspace.session.activity().is_none() && workspace.session.is_settled()
-        })
+        self.wait_until(|workspace| workspace.activity().is_none() && workspace.is_settled())
     }
 
     pub fn run(&mut self, command: Command) -> &mut Self {

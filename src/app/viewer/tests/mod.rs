@@ -1,5 +1,6 @@
 //! The viewer with no window: event sequences replayed through the state, and through the panel.
 
+mod adjusting;
 mod drawing;
 mod harness;
 mod panel;

@@ -52,7 +52,7 @@ fn adjustments_belong_to_one_sky_and_go_into_its_export_and_its_bake_alike() {
 #[test]
 fn next_stays_in_the_folder_that_the_user_pointed_at() {
     let scratch = Scratch::new();
-    scratch.panorama("above.png", 32, sunny);
+    scratch.panorama("other/beside.png", 32, sunny);
     for face in ["px", "nx", "py", "ny", "pz", "nz"] {
         std::fs::create_dir_all(scratch.path("set")).unwrap();
         image::RgbImage::new(4, 4).save(scratch.path(&format!("set/{face}.png"))).unwrap();
@@ -63,7 +63,7 @@ fn next_stays_in_the_folder_that_the_user_pointed_at() {
     }
     let mut ui = Harness::open(&scratch.word(""));
     let names = [0; 3].map(|_| ui.run(NEXT).workspace.session.name());
-    assert_eq!(names, ["set", "above.png", "set"]);
+    assert_eq!(names, ["set", "beside.png", "set"]);
 }
 
 #[test]
@@ -87,24 +87,23 @@ fn a_folder_opens_its_first_sky_and_its_thumbnails_open_the_others() {
 fn a_large_sky_is_coarse_first_and_is_let_go_before_the_next_is_read() {
     let scratch = Scratch::new();
     let small = scratch.panorama("small.png", 32, sunny);
-    // A panorama's faces are a quarter of its width, however few its rows.
-    image::RgbImage::from_pixel(8200, 16, image::Rgb([9, 99, 199]))
-        .save(scratch.path("large.png"))
-        .unwrap();
+    let face = welkin::Picture::new(2050, 2050, welkin::Format::Rgb8).unwrap();
+    let face =
+        welkin::io::encode_picture(&face, welkin::io::FileKind::Png, Default::default()).unwrap();
+    for name in ["px", "nx", "py", "ny", "pz", "nz"] {
+        std::fs::write(scratch.path(&format!("large_{name}.png")), &face).unwrap();
+    }
     std::fs::write(scratch.path("bad.png"), "no picture").unwrap();
     let mut ui = Harness::open(&small);
     let face_size = |ui: &Harness| {
         ui.workspace.session.sky.as_ref().unwrap().prepared.levels.levels()[0].size()
     };
-    let mut large =
-        crate::args::SkyArgs { paths: vec![scratch.path("large.png")], ..Default::default() };
-    large.options.from = Some(welkin::sky::Reading::Layout(welkin::sky::Layout::Equirect));
-    ui.workspace.session.open_as(large);
-    assert_eq!(face_size(ui.wait_until(|workspace| workspace.session.name() == "large.png")), 512);
+    ui.workspace.session.open(vec![scratch.path("large_px.png")]);
+    assert_eq!(face_size(ui.wait_until(|workspace| workspace.session.name() == "large")), 384);
     assert_eq!(face_size(ui.settle()), 2050);
 
     ui.workspace.session.open(vec![scratch.path("bad.png")]);
-    assert!(face_size(&ui) == 512 && ui.workspace.session.sky.as_ref().unwrap().original.is_none());
+    assert!(face_size(&ui) == 384 && ui.workspace.session.sky.as_ref().unwrap().original.is_none());
     assert_eq!(face_size(ui.settle()), 2050);
     assert!(ui.workspace.session.failure.as_ref().unwrap().message.contains("bad.png"));
 }

@@ -22,7 +22,7 @@ impl Replay {
     fn new(scene: SceneKind) -> Self {
         let (mut view, now) = (View { scene, ..View::default() }, Instant::now());
         view.pose.position = view.home_position();
-        let mut state = State::new(view, None, now);
+        let mut state = State::new(view, Default::default(), None, now);
         state.size_px = Vec2::new(1600.0, 1200.0);
         state.set_scale_factor(1.0);
         Self { state, now }
@@ -68,7 +68,9 @@ const RELEASE: Input = Input::Button { is_down: false };
 
 #[test]
 fn losing_focus_or_holding_cmd_lets_go_of_the_keys() {
-    for interruption in [Input::FocusLost, Input::Modifiers { shift: false, shortcut: true }] {
+    for interruption in
+        [Input::FocusLost, Input::Modifiers { shift: false, alt: false, shortcut: true }]
+    {
         let mut replay = sky();
         replay.send(&[W, interruption]).wait(0.1, 1);
         assert!(replay.position() == Vec3::ZERO && !replay.state.is_moving());
@@ -82,7 +84,7 @@ fn only_a_fresh_press_does_anything() {
     replay.send(&[stale(KeyCode::KeyM, 'm'), stale(KeyCode::KeyW, 'w')]).wait(0.1, 1);
     assert_eq!(replay.state.view, View::default());
     assert_eq!(replay.send(&[down(KeyCode::KeyM, 'm')]).state.view.sky.mode, Mode::Strip);
-    assert!(replay.state.label.is_some() && replay.wait(3.0, 1).state.label.is_none());
+    assert!(replay.state.label.is_some() && replay.wait(8.0, 1).state.label.is_none());
 }
 
 #[test]
@@ -258,15 +260,11 @@ fn a_reset_brings_back_what_an_interrupted_tour_set_aside() {
 #[test]
 fn a_partial_panorama_starts_on_its_content_and_the_next_sky_resets_as_usual() {
     let mut replay = sky();
-    replay.state.aim_at(Some(welkin::io::Coverage {
-        width_deg: 90.0,
-        height_deg: 40.0,
-        yaw_deg: 90.0,
-        pitch_deg: 0.0,
-    }));
+    let heading = Heading::new(90.0, 0.0, 0.0);
+    replay.state.aim_at(Some(welkin::io::InitialView { heading, horizontal_fov_deg: Some(90.0) }));
     assert!(
         replay.sky_at(replay.state.size_px / 2.0).abs_diff_eq(Vec3::X, 1e-5)
-            && replay.state.view.fov_deg == 40.0
+            && (replay.state.view.fov_deg - 73.74).abs() < 0.01
     );
     replay.state.aim_at(None);
     assert_eq!(replay.send(&[typed('r')]).state.view, View::default());
@@ -281,7 +279,10 @@ fn the_eye_stays_inside_a_finite_box() {
 fn a_shortcut_is_not_also_its_plain_key_and_no_key_is_bound_twice() {
     let mut replay = sky();
     replay
-        .send(&[Input::Modifiers { shift: false, shortcut: true }, down(KeyCode::KeyS, 's')])
+        .send(&[
+            Input::Modifiers { shift: false, alt: false, shortcut: true },
+            down(KeyCode::KeyS, 's'),
+        ])
         .wait(0.1, 1);
     assert!(
         replay.state.window_requests == [WindowRequest::Screenshot]
@@ -295,7 +296,10 @@ fn a_shortcut_is_not_also_its_plain_key_and_no_key_is_bound_twice() {
 #[test]
 fn cmd_m_minimises_and_leaves_the_mode_alone() {
     let mut replay = sky();
-    replay.send(&[Input::Modifiers { shift: false, shortcut: true }, down(KeyCode::KeyM, 'm')]);
+    replay.send(&[
+        Input::Modifiers { shift: false, alt: false, shortcut: true },
+        down(KeyCode::KeyM, 'm'),
+    ]);
     assert_eq!(replay.state.window_requests, [WindowRequest::Minimise]);
     assert_eq!(replay.state.view.sky.mode, Mode::Cube);
 }
@@ -354,4 +358,71 @@ fn a_shaky_click_is_still_a_click_on_a_retina_display() {
         let [start, end] = [500.0, 505.0].map(|at| Input::PointerAt(Vec2::splat(at)));
         assert_eq!(replay.send(&[start, PRESS, end, RELEASE]).state.picked.is_some(), is_click);
     }
+}
+
+#[test]
+fn w_brings_a_floor_under_a_bare_sky_and_the_hint_says_so() {
+    let mut replay = sky();
+    assert!(replay.state.hint().contains("W to walk on a floor"));
+    let at = Vec2::new(800.0, 1100.0);
+    let before = replay.sky_at(at);
+    replay.send(&[W]).wait(0.5, 5);
+    assert!(
+        replay.state.view.sky.ground.is_some() && replay.sky_at(at).angle_between(before) > 0.05
+    );
+    assert!(replay.state.hint().contains("W A S D"));
+}
+
+#[test]
+fn no_steering_takes_the_eye_under_the_floor_or_out_of_its_range() {
+    let keys = [
+        KeyCode::KeyW,
+        KeyCode::KeyQ,
+        KeyCode::ArrowUp,
+        KeyCode::KeyS,
+        KeyCode::KeyE,
+        KeyCode::ArrowDown,
+        KeyCode::KeyD,
+    ];
+    for letters in ["o", "oc", "y"] {
+        let mut replay = sky();
+        replay.send(&letters.chars().map(typed).collect::<Vec<_>>());
+        let ground = replay.state.view.sky.ground.unwrap();
+        for (key, notches) in keys.into_iter().flat_map(|key| [(key, -30.0), (key, 30.0)]) {
+            replay.send(&[
+                Input::PointerAt(Vec2::new(100.0, 1150.0)),
+                Input::ScrollNotches(notches),
+                down(key, ' '),
+            ]);
+            let eye = replay.wait(10.0, 50).send(&[Input::KeyUp(key)]).position();
+            let reach = eye.distance(ground.taken_from()) / ground.height;
+            assert!(eye.y > ground.floor_y && reach < 5.5, "{letters} {key:?}: {eye}");
+        }
+    }
+}
+
+#[test]
+fn an_orbit_on_the_floor_looks_up_at_the_sky_and_comes_back_the_same_way() {
+    let mut replay = sky();
+    let before = replay.send(&[typed('o')]).state.view.pose;
+    let [start, up] = [700.0, 140.0].map(|y| Input::PointerAt(Vec2::new(800.0, y)));
+    let pose = replay.send(&[start, PRESS, up]).state.view.pose;
+    assert!(
+        (pose.heading.pitch_deg - 70.0).abs() < 0.01
+            && pose.position.y > crate::still_life::FLOOR_Y
+    );
+    assert!(replay.send(&[start]).position().abs_diff_eq(before.position, 1e-3));
+}
+
+#[test]
+fn the_unfolded_sky_zooms_toward_the_pointer_and_follows_a_drag() {
+    let (mut replay, at, to) = (sky(), Vec2::new(700.0, 500.0), Vec2::new(760.0, 560.0));
+    let before = replay.send(&[typed('u')]).sky_at(at);
+    replay.send(&[Input::PointerAt(at), Input::ScrollNotches(9.0)]);
+    assert!(
+        replay.state.view.sky.magnifier.zoom > 2.0 && replay.sky_at(at).abs_diff_eq(before, 1e-4)
+    );
+    assert!(
+        replay.send(&[PRESS, Input::PointerAt(to), RELEASE]).sky_at(to).abs_diff_eq(before, 1e-4)
+    );
 }

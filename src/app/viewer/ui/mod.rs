@@ -2,6 +2,7 @@
 
 mod help;
 mod icons;
+mod lesson;
 mod notices;
 mod overlay;
 mod painter;
@@ -15,12 +16,13 @@ mod widgets;
 use std::time::Duration;
 
 use glam::Vec2;
-pub use painter::Painter;
+pub use painter::{Painter, flat_texture};
 use room::{Kind, Placed, Room};
+use welkin::render::TextureChart;
 
 use super::input::Input;
 use super::inspect;
-use super::state::State;
+use super::state::{Label, State, Tab};
 use super::workspace::Workspace;
 
 /// In a narrower window, a large card takes the panel's place while it is shown.
@@ -31,6 +33,8 @@ const ROOMY_WIDTH: f32 = 680.0;
 pub struct SkyFacts {
     /// What the adapter cannot show.
     pub shortfall: Option<String>,
+    /// How the texture that the skybox samples is laid out.
+    pub chart: Option<TextureChart>,
 }
 
 /// One frame of the interface.
@@ -38,6 +42,8 @@ pub struct Output {
     pub platform: egui::PlatformOutput,
     /// How soon egui wants another, for a tooltip or for progress.
     pub repaint_delay: Duration,
+    /// The size at which the picture of that texture is shown, if it is.
+    pub chart_size_px: Option<[u32; 2]>,
     primitives: Vec<egui::ClippedPrimitive>,
     textures: egui::TexturesDelta,
     pixels_per_point: f32,
@@ -96,11 +102,14 @@ impl Interface {
         facts: &SkyFacts,
     ) -> Output {
         let context = self.context.clone();
-        let output = context.run_ui(input, |ui| self.show(ui, workspace, facts));
+        let mut chart_size = None;
+        let output = context.run_ui(input, |ui| chart_size = self.show(ui, workspace, facts));
+        let pixels = |points: f32| (points.floor() * output.pixels_per_point).max(1.0) as u32;
         workspace.state.is_control_held = context.egui_is_using_pointer() || self.wants_keys();
         workspace.state.show_adjustments();
         let root = output.viewport_output.get(&egui::ViewportId::ROOT);
         Output {
+            chart_size_px: chart_size.map(|size| [pixels(size.x), pixels(size.y)]),
             platform: output.platform_output,
             repaint_delay: root.map_or(Duration::MAX, |root| root.repaint_delay),
             primitives: context.tessellate(output.shapes, output.pixels_per_point),
@@ -109,39 +118,82 @@ impl Interface {
         }
     }
 
-    fn show(&mut self, ui: &mut egui::Ui, workspace: &mut Workspace, facts: &SkyFacts) {
-        let Workspace { state, session, form, .. } = workspace;
-        if let Some(sky) = &session.sky {
-            overlay::show(ui.ctx(), state, sky);
+    /// Returns the size of the picture of the skybox's texture, if that is shown.
+    fn show(
+        &mut self,
+        ui: &mut egui::Ui,
+        workspace: &mut Workspace,
+        facts: &SkyFacts,
+    ) -> Option<egui::Vec2> {
+        let activity = workspace.activity();
+        let Workspace { state, session, form, preview, .. } = workspace;
+        let exported = preview.exported.as_ref().filter(|_| state.export_viewing_ev.is_some());
+        let shown = exported.map(|exported| &exported.sky).or(session.sky.as_ref());
+        let pointer = state.pointer().filter(|&at| !self.has_controls_at(at));
+        if let Some(sky) = shown {
+            overlay::show(ui.ctx(), state, sky, pointer);
         }
-        let pointer = state.pointer().filter(|&at| state.shown.panel && !self.has_controls_at(at));
-        let probe =
-            pointer.zip(session.sky.as_ref()).and_then(|(at, sky)| inspect::probe(sky, state, at));
+        let probe = pointer.zip(shown).filter(|_| state.shown.panel);
+        let probe = probe.and_then(|(at, sky)| inspect::probe(sky, state, at));
+        let label = notices::label_text(state, shown, exported.map(|exported| &exported.caption));
+        self.notices.log_label(state, label.as_deref());
+
         let is_cramped = ui.ctx().content_rect().width() < ROOMY_WIDTH;
         let mut room = Room::new(ui);
-        self.notices.log_label(state, session);
-
         if state.shown.help {
             help::show(&mut room);
             self.placed = room.placed;
-            return;
+            return None;
         }
-        if let Some(sky) = &session.sky
+        let is_learning = state.shown.panel && state.shown.tab == Tab::Learn;
+        let has_lesson = matches!(state.label, Some((Label::Lesson, _))) && !is_learning;
+        let mut chart_size = None;
+        if let Some((sky, shown)) = session.sky.as_ref().zip(shown)
             && state.shown.panel
-            && !(is_cramped && session.failure.is_some())
+            && !(is_cramped && (session.failure.is_some() || has_lesson))
         {
-            let mut panel = panel::Panel { state, sky, form, facts, probe: probe.as_ref() };
+            let (histogram, probe) = (&shown.prepared.histogram, probe.as_ref());
+            let mut panel = panel::Panel {
+                state,
+                sky,
+                form,
+                facts,
+                histogram,
+                probe,
+                chart_size: &mut chart_size,
+            };
             room.column("panel", style::PANEL_WIDTH, |ui| panel.show(ui));
         }
-        notices::failure(&mut room, session);
-        if state.shown.panel {
-            self.thumbnails.folder_row(&mut room, session);
+        let mut click = notices::failure(&mut room, session.failure.as_ref(), &mut self.thumbnails);
+        if has_lesson {
+            chart_size =
+                chart_size.or(lesson::card(&mut room, state.view.sky.sampled_mode(), facts));
         }
-        notices::label(&mut room, state, session);
-        self.notices.activity(&mut room, session);
-        if let Some(sky) = session.sky.as_ref().filter(|_| state.shown.panel) {
+        if state.shown.panel {
+            click = click
+                .or(self.thumbnails.folder_row(&mut room, &session.folder).map(Click::Neighbour));
+        }
+        if let Some(text) = label.filter(|_| !has_lesson) {
+            notices::label(&mut room, &text);
+        }
+        self.notices.activity(&mut room, activity, shown.is_some());
+        if let Some(sky) = shown.filter(|_| state.shown.panel) {
             readout::show(&mut room, state, sky, probe.as_ref());
         }
         self.placed = room.placed;
+        match click {
+            Some(Click::Dismiss) => session.failure = None,
+            Some(Click::Reading(source)) => session.open_as(source),
+            Some(Click::Neighbour(path)) => session.open_neighbour(path),
+            None => {}
+        }
+        chart_size
     }
+}
+
+/// What was clicked on a card that shows part of the session.
+enum Click {
+    Dismiss,
+    Reading(crate::args::SkyArgs),
+    Neighbour(std::path::PathBuf),
 }

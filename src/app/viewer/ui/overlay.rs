@@ -6,14 +6,15 @@ use glam::{DVec2, DVec3, Vec2, Vec3};
 use super::style::{ACCENT, BAD, CARD, CAUTION, GOOD, TEXT};
 use crate::viewer::inspect::{invalid_texels, world_from_box};
 use crate::viewer::session::OpenSky;
-use crate::viewer::state::{Picked, State};
-use welkin::camera::{Camera, screen_from_ndc};
+use crate::viewer::state::{Picked, SUN_REACH_POINTS, State, Tool};
+use welkin::camera::{Camera, Heading, screen_from_ndc};
 use welkin::cube::{Edge, Face};
 use welkin::sky::Arrangement;
 use welkin::view::{Shading, Unfold};
 use welkin::{Named, View};
 
-pub fn show(context: &egui::Context, state: &State, sky: &OpenSky) {
+/// `pointer` is set while it is over the sky.
+pub fn show(context: &egui::Context, state: &State, sky: &OpenSky, pointer: Option<Vec2>) {
     let Ok(camera) = state.view.camera(state.size_px) else { return };
     let canvas = Canvas {
         painter: context.layer_painter(egui::LayerId::background()),
@@ -55,6 +56,52 @@ pub fn show(context: &egui::Context, state: &State, sky: &OpenSky) {
         _ => {}
     }
     canvas.mark(state.mouse_look.then_some(state.size_px / 2.0), "", TEXT);
+    if state.shown.guide || state.tool.is_like(Tool::Level(None)) {
+        guide(&canvas);
+    }
+    if let Tool::Level(Some(first)) = state.tool {
+        canvas.mark(canvas.on_sky(first), "", CAUTION);
+    }
+    let is_on_sun = pointer.is_some_and(|at| state.is_on_sun(at));
+    if let Some(at) = state.sun_marker() {
+        sun(&canvas, at, is_on_sun);
+    }
+    match state.tool {
+        _ if pointer.is_none() => {}
+        Tool::Level(_) | Tool::Grey => context.set_cursor_icon(egui::CursorIcon::Crosshair),
+        Tool::Look if !is_on_sun => {}
+        Tool::Look | Tool::Turn => context.set_cursor_icon(egui::CursorIcon::Grab),
+    }
+}
+
+/// The true horizon, with uprights along it. They stay put while the sky turns.
+fn guide(canvas: &Canvas) {
+    const UPRIGHT_GAP_DEG: usize = 15;
+    const UPRIGHT_HEIGHT_DEG: f64 = 20.0;
+    let cube_from_world = canvas.view.sky.cube_from_world();
+    let toward = |yaw_deg: f64, pitch_deg: f64| {
+        cube_from_world * Heading::new(yaw_deg as f32, pitch_deg as f32, 0.0).forward().as_dvec3()
+    };
+    for yaw_deg in (0..360).step_by(UPRIGHT_GAP_DEG).map(f64::from) {
+        let height = |along: f64| (along + 1.0) / 2.0 * UPRIGHT_HEIGHT_DEG;
+        canvas.sky_line(|along| toward(yaw_deg, height(along)), ACCENT.gamma_multiply(0.6));
+        canvas
+            .sky_line(|along| toward(yaw_deg + along * UPRIGHT_GAP_DEG as f64 / 2.0, 0.0), ACCENT);
+    }
+}
+
+/// A ring that can be dragged. It is thin until the pointer is on it.
+fn sun(canvas: &Canvas, at: Vec2, is_under_pointer: bool) {
+    let width = if is_under_pointer { 2.5 } else { 1.2 };
+    for stroke in
+        [Stroke::new(width + 1.5, Color32::from_black_alpha(70)), Stroke::new(width, CAUTION)]
+    {
+        canvas.painter.circle_stroke(
+            canvas.position(at),
+            SUN_REACH_POINTS - stroke.width / 2.0,
+            stroke,
+        );
+    }
 }
 
 fn edges(canvas: &Canvas, sky: &OpenSky, with_error: bool) {

@@ -12,6 +12,8 @@ use welkin::{Gpu, wgpu};
 
 use super::Output;
 
+/// The picture of the texture that the skybox samples. The compositor draws it.
+pub const CHART: TextureId = TextureId::User(0);
 const SHADER: &str = include_str!("panel.wgsl");
 /// What the window shows until it has a sky.
 const BLANK: wgpu::Color = wgpu::Color { r: 0.02, g: 0.023, b: 0.03, a: 1.0 };
@@ -75,6 +77,15 @@ impl Painter {
         });
         let (pipelines, textures) = Default::default();
         Self { gpu: gpu.clone(), layout, sampler, pipelines, textures }
+    }
+
+    /// The texture behind [`CHART`], to draw into.
+    pub fn chart(&mut self, size: [u32; 2]) -> wgpu::TextureView {
+        let fits = |(texture, _): &(wgpu::Texture, _)| [texture.width(), texture.height()] == size;
+        if !self.textures.get(&CHART).is_some_and(fits) {
+            self.create_texture(CHART, size);
+        }
+        self.textures[&CHART].0.create_view(&Default::default())
     }
 
     /// Draws over the sky that `target` holds, or if it has none on a blank ground.
@@ -142,8 +153,7 @@ impl Painter {
         let ImageData::Color(image) = &delta.image;
         let [width, height] = image.resolution().map(|side| side as u32);
         if delta.pos.is_none() {
-            let usage = wgpu::TextureUsages::COPY_DST;
-            self.create_texture(id, [width, height], wgpu::TextureFormat::Rgba8Unorm, usage);
+            self.create_texture(id, [width, height]);
         }
         let Some((texture, _)) = self.textures.get(&id) else { return };
         let [x, y] = delta.pos.unwrap_or_default().map(|place| place as u32);
@@ -156,24 +166,11 @@ impl Painter {
         );
     }
 
-    fn create_texture(
-        &mut self,
-        id: TextureId,
-        [width, height]: [u32; 2],
-        format: wgpu::TextureFormat,
-        usage: wgpu::TextureUsages,
-    ) {
-        let texture = self.gpu.device.create_texture(&wgpu::TextureDescriptor {
-            label: Some("panel"),
-            size: wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
-            mip_level_count: 1,
-            sample_count: 1,
-            dimension: wgpu::TextureDimension::D2,
-            format,
-            usage: wgpu::TextureUsages::TEXTURE_BINDING | usage,
-            view_formats: &[],
-            texture_binding_view_dimension: None,
-        });
+    /// egui's colours are sRGB values, which the shader takes as they are.
+    fn create_texture(&mut self, id: TextureId, [width, height]: [u32; 2]) {
+        let size = wgpu::Extent3d { width, height, depth_or_array_layers: 1 };
+        let texture =
+            flat_texture(&self.gpu.device, "panel", size, wgpu::TextureFormat::Rgba8Unorm);
         let view = texture.create_view(&Default::default());
         let entry = |binding, resource| wgpu::BindGroupEntry { binding, resource };
         let group = self.gpu.device.create_bind_group(&wgpu::BindGroupDescriptor {
@@ -213,6 +210,27 @@ impl Triangles {
         }
         all
     }
+}
+
+/// A 2D texture that can be written, drawn into and sampled.
+pub fn flat_texture(
+    device: &wgpu::Device,
+    label: &str,
+    size: wgpu::Extent3d,
+    format: wgpu::TextureFormat,
+) -> wgpu::Texture {
+    use wgpu::TextureUsages as Usages;
+    device.create_texture(&wgpu::TextureDescriptor {
+        label: Some(label),
+        size,
+        mip_level_count: 1,
+        sample_count: 1,
+        dimension: wgpu::TextureDimension::D2,
+        format,
+        usage: Usages::TEXTURE_BINDING | Usages::COPY_DST | Usages::RENDER_ATTACHMENT,
+        view_formats: &[],
+        texture_binding_view_dimension: None,
+    })
 }
 
 fn create_pipeline(

@@ -2,14 +2,14 @@
 
 use egui::{Align2, Color32, FontId, Rect, Sense, Ui, pos2, vec2};
 use welkin::cube::Edge;
-use welkin::view::Shading;
+use welkin::view::{Shading, false_color};
 
 use super::room::{Card, Kind, Room};
 use super::style::FAINT;
 use super::widgets::{facts, note};
 use crate::viewer::inspect::{self, Probe};
 use crate::viewer::session::OpenSky;
-use crate::viewer::state::State;
+use crate::viewer::state::{State, Tab};
 
 const WIDTH: f32 = 232.0;
 /// False colour has a band for each stop, out to this many from middle grey.
@@ -45,8 +45,7 @@ pub fn show(room: &mut Room, state: &State, sky: &OpenSky, probe: Option<&Probe>
     }
     if let Some(probe) = probe {
         // The Inspect tab is for those who want every figure.
-        let count =
-            if state.shown.tab == crate::viewer::state::Tab::Inspect { usize::MAX } else { 3 };
+        let count = if state.shown.tab == Tab::Inspect { usize::MAX } else { 3 };
         let rows = probe.rows.iter().take(count).cloned().collect();
         card("probe", &|ui| facts(ui, &rows));
     }
@@ -68,23 +67,6 @@ fn false_color_legend(ui: &mut Ui) {
             ui.painter().text(at, Align2::CENTER_BOTTOM, text, FontId::proportional(10.5), FAINT);
         }
     }
-}
-
-/// `false_color` in `wgsl/skybox.wgsl` is its twin, and a test compares them.
-fn false_color(stops: f32) -> glam::Vec3 {
-    const EVERY_THIRD_STOP: [[f32; 3]; 7] = [
-        [0.0; 3],
-        [0.01, 0.02, 0.6],
-        [0.0, 0.45, 0.55],
-        [0.18; 3],
-        [0.9, 0.75, 0.0],
-        [0.9, 0.01, 0.0],
-        [1.0; 3],
-    ];
-    let place = stops / 3.0 + 3.0;
-    let [below, above] =
-        [place.floor(), place.ceil()].map(|index| EVERY_THIRD_STOP[index as usize]);
-    glam::Vec3::from(below).lerp(above.into(), place.fract())
 }
 
 fn worst_seam(sky: &OpenSky) -> String {

@@ -22,6 +22,10 @@ pub fn card() -> Frame {
     Frame::new().fill(CARD).corner_radius(9).inner_margin(Margin::symmetric(12, 9))
 }
 
+pub fn well() -> Frame {
+    Frame::new().fill(WELL).corner_radius(5).inner_margin(Margin::symmetric(8, 6))
+}
+
 pub fn apply(context: &egui::Context) {
     context.set_theme(egui::Theme::Dark);
     context.options_mut(|options| options.zoom_with_keyboard = false);
@@ -40,7 +44,9 @@ pub fn apply(context: &egui::Context) {
         style.spacing.interact_size.y = ROW_HEIGHT;
         style.spacing.slider_rail_height = 4.0;
         style.spacing.tooltip_width = 260.0;
-        style.spacing.scroll.bar_outer_margin = 0.0;
+        // The bar shows whenever there is more to see.
+        style.spacing.scroll =
+            egui::style::ScrollStyle { bar_width: 5.0, ..egui::style::ScrollStyle::thin() };
         style.interaction.selectable_labels = false;
         // Nothing animates, so a click costs one or two frames.
         style.animation_time = 0.0;

@@ -1,6 +1,7 @@
 //! Small pictures of skies that open when they are clicked.
 
 use std::collections::HashMap;
+use std::path::PathBuf;
 use std::sync::{Arc, Weak};
 
 use egui::{Align2, Color32, Rect, Response, Sense, Stroke, TextureHandle, Ui, pos2, vec2};
@@ -9,7 +10,7 @@ use welkin::io::file_name;
 
 use super::room::{Card, Kind, Room};
 use super::style::{self, ACCENT, FAINT, TEXT};
-use crate::viewer::session::{Session, THUMBNAIL_REACH};
+use crate::viewer::session::{Folder, THUMBNAIL_REACH};
 
 const ROW_TILE_WIDTH: f32 = 104.0;
 const CAPTION_HEIGHT: f32 = 16.0;
@@ -20,14 +21,14 @@ pub struct Thumbnails(HashMap<*const Picture, (Weak<Picture>, TextureHandle)>);
 
 impl Thumbnails {
     /// The skies of the folder that the user opened, with the open one in the middle.
-    pub fn folder_row(&mut self, room: &mut Room, session: &mut Session) {
+    /// Returns the one that was clicked.
+    pub fn folder_row(&mut self, room: &mut Room, folder: &Folder) -> Option<PathBuf> {
         self.0.retain(|_, (picture, _)| picture.strong_count() > 0);
-        let folder = &session.folder;
         let pitch = ROW_TILE_WIDTH + room.context().global_style().spacing.item_spacing.x;
         let fitting = (room.space().x / pitch) as usize;
         let count = fitting.min(THUMBNAIL_REACH).min(folder.row.len());
         if count == 0 {
-            return;
+            return None;
         }
         let open = folder.index();
         let first = open.unwrap_or(0).saturating_sub(count / 2).min(folder.row.len() - count);
@@ -46,9 +47,7 @@ impl Thumbnails {
                 }
             });
         });
-        if let Some(path) = chosen {
-            session.open_neighbour(path);
-        }
+        chosen
     }
 
     /// A panorama over its caption. It is blank until it has a picture.

@@ -21,11 +21,15 @@ const OFF_OPACITY: f32 = 0.35;
 /// How a number is set.
 pub struct Scale {
     pub range: RangeInclusive<f32>,
+    /// The part of it that the slider covers, if not all.
+    pub slider_range: Option<RangeInclusive<f32>>,
     pub default: f32,
     pub unit: &'static str,
     /// The change for each point that its value is dragged. With Shift it is a tenth of that.
     pub fine_step: f64,
     pub is_logarithmic: bool,
+    /// Whether the slider stops only at powers of two.
+    pub is_doubling: bool,
 }
 
 impl Scale {
@@ -35,7 +39,23 @@ impl Scale {
         unit: &'static str,
         fine_step: f64,
     ) -> Self {
-        Self { range, default, unit, fine_step, is_logarithmic: false }
+        Self {
+            range,
+            default,
+            unit,
+            fine_step,
+            slider_range: None,
+            is_logarithmic: false,
+            is_doubling: false,
+        }
+    }
+
+    pub const fn sliding(self, range: RangeInclusive<f32>) -> Self {
+        Self { slider_range: Some(range), ..self }
+    }
+
+    pub const fn in_powers_of_two(self) -> Self {
+        Self { is_doubling: true, ..self }
     }
 
     pub const fn logarithmic(self) -> Self {
@@ -80,18 +100,24 @@ impl Row<'_> {
         *value != before
     }
 
-    /// A number that is off by default. True if it changed.
-    pub fn optional_number(self, ui: &mut Ui, value: &mut Option<f32>, scale: Scale) -> bool {
+    /// A number that can be switched off. True if it changed.
+    pub fn switched_number(
+        self,
+        ui: &mut Ui,
+        value: &mut Option<f32>,
+        default: Option<f32>,
+        scale: Scale,
+    ) -> bool {
         let before = *value;
         let (mut is_on, mut number) = (value.is_some(), value.unwrap_or(scale.default));
-        let is_reset = self.show(ui, is_on, |ui| {
+        let is_reset = self.show(ui, before != default, |ui| {
             ui.spacing_mut().interact_size.x = 0.0;
             let switch = ui.add(egui::Checkbox::without_text(&mut is_on));
             switch.accessible_name(format!("{} on", self.label)).on_hover_text(self.tip);
             ui.multiply_opacity(if is_on { 1.0 } else { OFF_OPACITY });
             is_on |= self.slider(ui, &mut number, &scale);
         });
-        *value = (is_on && !is_reset).then_some(number);
+        *value = if is_reset { default } else { is_on.then_some(number) };
         *value != before
     }
 
@@ -100,12 +126,15 @@ impl Row<'_> {
         let gap = ui.spacing().item_spacing.x;
         ui.spacing_mut().slider_width = ui.available_size_before_wrap().x - VALUE_WIDTH - gap - 1.0;
         let decimals = (-scale.fine_step.log10()).ceil().max(0.0) as usize;
-        let slider = Slider::new(value, scale.range.clone())
+        let slider = Slider::new(value, scale.slider_range.clone().unwrap_or(scale.range.clone()))
             .logarithmic(scale.is_logarithmic)
             .clamping(SliderClamping::Edits)
             .max_decimals(decimals)
             .show_value(false);
         let slid = ui.add(slider).accessible_name(self.label).on_hover_text(self.tip);
+        if slid.changed() && scale.is_doubling {
+            *value = value.log2().round().exp2();
+        }
         let fine = DragValue::new(value)
             .range(scale.range.clone())
             .clamp_existing_to_range(false)
@@ -162,6 +191,16 @@ impl Row<'_> {
         });
         if is_reset {
             *value = default;
+        }
+    }
+
+    /// One button that is off by default.
+    pub fn flag(self, ui: &mut Ui, name: &str, is_on: &mut bool) {
+        let was_on = *is_on;
+        let flip =
+            |ui: &mut Ui| *is_on ^= toggle(ui, name, *is_on).on_hover_text(self.tip).clicked();
+        if self.show(ui, was_on, flip) {
+            *is_on = false;
         }
     }
 
@@ -258,6 +297,17 @@ pub fn runs(response: Response, tip: &str, command: Command, state: &mut State) 
 
 pub fn button(ui: &mut Ui, name: &str, tip: &str, command: Command, state: &mut State) {
     runs(ui.add(Button::new(name).wrap_mode(egui::TextWrapMode::Extend)), tip, command, state);
+}
+
+/// The button that a group of rows leads up to.
+pub fn primary(ui: &mut Ui, name: &str) -> Response {
+    ui.add(Button::new(name).fill(style::CHOSEN).min_size(vec2(72.0, ROW_HEIGHT)))
+}
+
+/// Rows that stay folded away until they are wanted.
+pub fn fold(ui: &mut Ui, title: &str, tip: &str, content: impl FnOnce(&mut Ui)) {
+    let header = egui::CollapsingHeader::new(title).show_unindented(ui, content).header_response;
+    header.on_hover_text(tip);
 }
 
 /// A faint word with a rule after it, above a group of rows.

@@ -94,9 +94,7 @@ impl Graphics {
                 return Ok(());
             }
         };
-        if let Some(sky) = &mut workspace.session.sky {
-            self.compositor.show(&mut sky.prepared);
-        }
+        self.compositor.follow(workspace);
         let facts = self.compositor.facts(&workspace.state.view);
         let laying_out = Instant::now();
         let mut output =
@@ -106,14 +104,17 @@ impl Graphics {
         let repaint = now.checked_add(output.repaint_delay);
 
         let state = &workspace.state;
-        self.compositor.draw(&frame.texture, self.screen.range.headroom, &state.view, output)?;
+        self.compositor.draw(&frame.texture, self.screen.range.headroom, workspace, output)?;
         reveal();
         window.pre_present_notify();
         self.compositor.gpu.queue.present(frame);
         if workspace.session.sky.is_some() {
             log::debug!("frame drawn");
         }
-        self.next_frame = [state.next_frame(), repaint].into_iter().flatten().min();
+        self.next_frame = [state.next_frame(), repaint, self.compositor.next_refinement()]
+            .into_iter()
+            .flatten()
+            .min();
         self.compositor.gpu.check()
     }
 }

@@ -25,7 +25,7 @@ use super::bindings::WindowRequest;
 use super::export::render_command;
 use super::input::Input;
 use super::session::{Destination, Waker, Worker};
-use super::state::LabelTime;
+use super::state::{LabelTime, Tool};
 use super::workspace::Workspace;
 use crate::advice::explain;
 
@@ -68,8 +68,12 @@ impl App {
         }
     }
 
+    /// It is a failure too if no sky ever opened.
     pub fn finish(self) -> Result<()> {
-        self.result
+        match (self.workspace.session.sky, self.workspace.session.failure) {
+            (None, Some(failure)) => self.result.and(Err(anyhow::anyhow!(failure.message))),
+            _ => self.result,
+        }
     }
 
     fn exit_on_error(&mut self, event_loop: &ActiveEventLoop, result: Result<()>) {
@@ -142,6 +146,7 @@ impl App {
 
     fn carry_out(&mut self, request: WindowRequest, event_loop: &ActiveEventLoop) {
         let (Some(graphics), Some(window)) = (&mut self.graphics, &self.window) else { return };
+        let is_settled = self.workspace.is_settled();
         let Workspace { state, session, form, .. } = &mut self.workspace;
         let size = state.size_px.as_uvec2().into();
         match (request, &session.sky) {
@@ -156,19 +161,21 @@ impl App {
             (WindowRequest::ChooseSky, _) => dialogs::choose_sky(window, &mut self.dialog),
             (WindowRequest::ChooseFolder, _) => dialogs::choose_folder(window, &mut self.dialog),
             // It waits for the sharp sky and its full light.
-            (WindowRequest::Screenshot, _) if !session.is_settled() => {
+            (WindowRequest::Screenshot, _) if !is_settled => {
                 return state.window_requests.push(request);
             }
             (_, None) => {}
             (WindowRequest::Screenshot, Some(sky)) => {
                 match graphics.compositor.screenshot(&state.view, size) {
-                    Some(Ok(picture)) => session.saves.start(form.screenshot(sky, picture)),
+                    Some(Ok(picture)) => {
+                        session.saves.start(form.save_screenshot(&sky.report.name, picture))
+                    }
                     Some(Err(error)) => session.fail(explain(&error)),
                     None => {}
                 }
             }
             (WindowRequest::CopyCommand, Some(sky)) => {
-                graphics.copy(render_command(sky, state));
+                graphics.copy(render_command(&sky.source, state));
                 state.announce("copied the render command", LabelTime::Brief);
             }
         }
@@ -216,8 +223,8 @@ impl App {
         let (gpu, mode) = (graphics.compositor.gpu.clone(), self.workspace.state.view.sky.mode);
         self.workspace.session.wishes.destination = Some(Destination { gpu, mode });
         let mut is_stale = self.workspace.update(now)?;
-        if let Some(sky) = &mut self.workspace.session.sky {
-            graphics.compositor.show(&mut sky.prepared);
+        graphics.compositor.follow(&mut self.workspace);
+        if let Some(sky) = self.workspace.shown_sky() {
             is_stale |= graphics.screen.follow_display(sky.prepared.levels.is_hdr());
         }
         is_stale |= graphics.next_frame.take_if(|due| *due <= now).is_some();
@@ -226,9 +233,10 @@ impl App {
             self.carry_out(request, event_loop);
         }
         self.update_window();
-        let has_sky = self.workspace.session.sky.is_some();
+        let session = &self.workspace.session;
+        let is_ready = session.sky.is_some() || session.failure.is_some();
         // A hidden window is sent no redraw events.
-        while self.hidden_until.is_some_and(|deadline| has_sky || deadline <= now) {
+        while self.hidden_until.is_some_and(|deadline| is_ready || deadline <= now) {
             self.draw(event_loop)?;
             is_stale = false;
         }
@@ -272,7 +280,9 @@ impl ApplicationHandler for App {
             }
             WindowEvent::Moved(_) => return,
             WindowEvent::CursorMoved { .. }
-                if state.view == before && !graphics.follows_pointer() =>
+                if state.view == before
+                    && state.tool == Tool::Look
+                    && !graphics.follows_pointer() =>
             {
                 return;
             }

@@ -3,9 +3,9 @@
 use egui::{Align2, Color32, FontId, Rect, Sense, Stroke, Ui, pos2, vec2};
 
 use super::Panel;
-use crate::viewer::inspect::MIDDLE_GREY;
 use crate::viewer::session::Histogram;
 use crate::viewer::ui::style::{ACCENT, CAUTION, FAINT, TEXT, WELL};
+use welkin::view::MIDDLE_GREY;
 
 const DARKEST_STOPS: f32 = -8.0;
 /// A sun is often brighter still, and is then counted in the last bar.
@@ -32,7 +32,7 @@ impl Panel<'_> {
         let bar_stops = Histogram::bin_width_stops();
         let mut bars = vec![0.0f32; ((BRIGHTEST_STOPS - DARKEST_STOPS) / bar_stops) as usize];
         let last = bars.len() - 1;
-        for (stops, area) in self.sky.prepared.histogram.bins() {
+        for (stops, area) in self.histogram.bins() {
             bars[(((stops + shift - DARKEST_STOPS) / bar_stops).round() as usize).min(last)] +=
                 area;
         }

@@ -46,17 +46,19 @@ impl Panel<'_> {
 
         let view = &mut state.view;
         let levels = Scale::new(0.0..=state.last_level, 0.0, "", 0.1);
-        if row("Mip level", "Show one mip level at any distance  ([ and ])").optional_number(
+        if row("Mip level", "Show one mip level at any distance  ([ and ])").switched_number(
             ui,
             &mut view.sky.level,
+            None,
             levels,
         ) {
             view.roughness = None;
         }
         let tip = "Show the sky as a surface of this roughness reflects it  (, and .)";
-        if row("Roughness", tip).optional_number(
+        if row("Roughness", tip).switched_number(
             ui,
             &mut view.roughness,
+            None,
             Scale::new(0.0..=1.0, 0.0, "", 0.01),
         ) {
             view.sky.level = None;

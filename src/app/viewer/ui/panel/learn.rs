@@ -6,6 +6,7 @@ use welkin::view::Shading;
 
 use super::Panel;
 use crate::viewer::bindings::Command;
+use crate::viewer::ui::lesson;
 use crate::viewer::ui::widgets::{Scale, choice, heading, row, switch, toggle};
 
 impl Panel<'_> {
@@ -16,6 +17,11 @@ impl Panel<'_> {
             "How the shader finds the sky. It has nothing to do with the file's layout.  (M)",
         )
         .choice(ui, &mut state.view.sky.mode);
+
+        if let Some(chart) = &self.facts.chart {
+            *self.chart_size =
+                Some(lesson::show(ui, state.view.sky.sampled_mode(), chart, lesson::PANEL_HEIGHT));
+        }
 
         heading(ui, "The box");
         let style = &mut state.view.sky;
@@ -41,7 +47,7 @@ impl Panel<'_> {
         let mut half_size = style.box_half_size;
         let sizes = Scale::new(1.0..=200.0, Tour::BOX_HALF_SIZE, "", 0.1).logarithmic();
         let tip = "Put the sky on a box of this half-size, which gives it parallax  (B)";
-        if row("Finite box", tip).optional_number(ui, &mut half_size, sizes) {
+        if row("Finite box", tip).switched_number(ui, &mut half_size, None, sizes) {
             if half_size.is_some() == style.box_half_size.is_some() {
                 style.box_half_size = half_size;
             } else {

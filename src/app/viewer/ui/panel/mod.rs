@@ -18,7 +18,7 @@ use super::widgets::{button, choice, note, row, runs, segments};
 use crate::viewer::bindings::{Command, SkyRequest, WindowRequest};
 use crate::viewer::export::ExportForm;
 use crate::viewer::inspect::Probe;
-use crate::viewer::session::OpenSky;
+use crate::viewer::session::{Histogram, OpenSky};
 use crate::viewer::state::{State, Tab};
 
 pub struct Panel<'a> {
@@ -26,7 +26,11 @@ pub struct Panel<'a> {
     pub sky: &'a OpenSky,
     pub form: &'a mut ExportForm,
     pub facts: &'a SkyFacts,
+    /// Those of the sky on show, which may be the export.
+    pub histogram: &'a Histogram,
     pub probe: Option<&'a Probe>,
+    /// Set if the skybox's texture is shown.
+    pub chart_size: &'a mut Option<egui::Vec2>,
 }
 
 impl Panel<'_> {

@@ -1,42 +1,156 @@
-//! The first tab: what an artist reaches for.
+//! The first tab: what an artist reaches for, and then the finer adjustments.
 
 use egui::Ui;
+use welkin::adjust::SunChange;
+use welkin::camera::Heading;
+use welkin::color::WhiteBalance;
 use welkin::view::SceneKind;
 
 use super::Panel;
+use crate::still_life::GROUND_HEIGHT;
 use crate::viewer::bindings::Command;
-use crate::viewer::ui::widgets::{Scale, heading, row, switch};
+use crate::viewer::state::{State, Tool};
+use crate::viewer::ui::style::{CAUTION, FAINT};
+use crate::viewer::ui::widgets::{Scale, fold, note, row, switch};
 
 const ANGLE: Scale = Scale::new(-180.0..=180.0, 0.0, "°", 0.1);
+const STOPS: Scale = Scale::new(-16.0..=16.0, 0.0, " EV", 0.01).sliding(-8.0..=8.0);
+/// A horizon is seldom out by more than the slider's range.
+const TILT: Scale = Scale::new(-180.0..=180.0, 0.0, "°", 0.01).sliding(-20.0..=20.0);
 
 impl Panel<'_> {
     pub(super) fn sky_tab(&mut self, ui: &mut Ui) {
         self.histogram(ui);
         let state = &mut *self.state;
-        let adjustments = &mut state.adjustments.now;
-        row(
-            "Exposure",
-            "Brighten or darken the whole sky. Each stop doubles its light.  (- and =)",
-        )
-        .number(
-            ui,
-            &mut adjustments.exposure_ev,
-            Scale::new(-16.0..=16.0, 0.0, " EV", 0.01),
-        );
-        row("Heading", "Turn the sky, so that what lay this far to the right is straight ahead.")
-            .number(ui, &mut adjustments.rotate.yaw_deg, ANGLE);
-        let has_objects = state.view.scene == SceneKind::Objects;
-        let objects =
-            switch("Objects", has_objects, Command::Objects, "Stand a still life under the sky");
-        row("Scene", "What the sky lights").switches(ui, state, &[objects]);
+        let tip = "Brighten or darken the whole sky. Each stop doubles its light.  (- and =)";
+        row("Exposure", tip).number(ui, &mut state.adjustments.now.exposure_ev, STOPS);
+        let mut yaw_deg = state.adjustments.now.rotate.yaw_deg;
+        let tip = "Turn the sky, so that what lay this far to the right is ahead. Alt and a drag does it too.";
+        if row("Heading", tip).number(ui, &mut yaw_deg, ANGLE) {
+            state.set_heading(yaw_deg);
+        }
+        sun(ui, state);
+        ground(ui, state);
+        self.save_summary(ui);
 
-        heading(ui, "Level");
-        let rotate = &mut state.adjustments.now.rotate;
-        row("Pitch", "Tip the sky, so that what lay this far up is straight ahead.").number(
-            ui,
-            &mut rotate.pitch_deg,
-            ANGLE,
-        );
-        row("Roll", "Tilt the sky about the forward axis.").number(ui, &mut rotate.roll_deg, ANGLE);
+        let state = &mut *self.state;
+        fold(ui, "Turn and level", "Drag the sky round, level its horizon, or mirror it", |ui| {
+            level(ui, state)
+        });
+        fold(ui, "White balance", "Take a colour cast out", |ui| white_balance(ui, state));
+        fold(ui, "Repair", "Mend seams, and fill what is missing", |ui| repair(ui, state));
+        for text in &self.sky.prepared.notes {
+            note(ui, text, CAUTION);
+        }
     }
+}
+
+fn sun(ui: &mut Ui, state: &mut State) {
+    let (Some(original), Some(shown)) = (state.sun, state.shown_sun()) else {
+        let tip = "A sun is a small light far brighter than the sky round it, as an HDR file records one.";
+        row("Sun", tip).show(ui, false, |ui| _ = note(ui, "none in this sky", FAINT));
+        return;
+    };
+    let tenths = |degrees: f32| (degrees * 10.0).round() / 10.0;
+    let mut yaw_deg = tenths(shown.heading().yaw_deg);
+    let default = tenths(original.heading().yaw_deg);
+    let tip =
+        "Turn the sky until its sun is this far to the right. You can also drag the sun's ring.";
+    if row("Sun at", tip).number(ui, &mut yaw_deg, Scale { default, ..ANGLE }) {
+        let exact_deg = if yaw_deg == default { original.heading().yaw_deg } else { yaw_deg };
+        state.move_sun(Heading::new(exact_deg, 0.0, 0.0));
+    }
+
+    let change = &mut state.adjustments.now.sun;
+    let mut stops = match *change {
+        SunChange::Keep => Some(0.0),
+        SunChange::Stops(stops) => Some(stops),
+        SunChange::Remove => None,
+    };
+    let tip =
+        "Brighten or dim the sun alone. Switch it off to remove it, and leave the sky round it.";
+    if row("Sunlight", tip).switched_number(ui, &mut stops, Some(0.0), STOPS) {
+        *change = match stops {
+            Some(0.0) => SunChange::Keep,
+            Some(stops) => SunChange::Stops(stops),
+            None => SunChange::Remove,
+        };
+    }
+}
+
+fn ground(ui: &mut Ui, state: &mut State) {
+    let has_objects = state.view.scene == SceneKind::Objects;
+    let mut height = state.view.sky.ground.map(|ground| ground.height);
+    let heights = Scale::new(0.1..=100.0, GROUND_HEIGHT, "", 0.01).logarithmic();
+    let tip =
+        "Lay the lower half of the sky on a floor, this far below where the sky was taken.  (Y)";
+    if row("Ground", tip).switched_number(
+        ui,
+        &mut height,
+        has_objects.then_some(GROUND_HEIGHT),
+        heights,
+    ) {
+        state.set_ground(height);
+    }
+    let objects = switch("Objects", has_objects, Command::Objects, "Stand objects under the sky");
+    row("Scene", "What the sky lights").switches(ui, state, &[objects]);
+}
+
+fn level(ui: &mut Ui, state: &mut State) {
+    let tool =
+        |name, tool: Tool, tip| switch(name, state.tool.is_like(tool), Command::Tool(tool), tip);
+    let tools = [
+        tool("Drag", Tool::Turn, "Turn the sky by dragging it"),
+        tool(
+            "Two clicks",
+            Tool::Level(None),
+            "Level the sky by clicking two points on its horizon",
+        ),
+        switch(
+            "Guide",
+            state.shown.guide,
+            Command::Guide,
+            "Draw the true horizon, to level the sky against",
+        ),
+    ];
+    row("By hand", "Turn or level the sky with the pointer").switches(ui, state, &tools);
+    let adjustments = &mut state.adjustments.now;
+    let tip = "Tip the sky, so that what lay this far up is straight ahead.";
+    let is_tipped = row("Pitch", tip).number(ui, &mut adjustments.rotate.pitch_deg, TILT);
+    let is_rolled = row("Roll", "Tilt the sky about the forward axis.").number(
+        ui,
+        &mut adjustments.rotate.roll_deg,
+        TILT,
+    );
+    state.shown.guide |= (is_tipped || is_rolled) && state.is_control_held;
+    row("Mirror", "Mirror the sky, so that left and right change places").flag(
+        ui,
+        "Left for right",
+        &mut adjustments.mirror,
+    );
+}
+
+fn white_balance(ui: &mut Ui, state: &mut State) {
+    let tip = "Click something in the sky that should be grey or white";
+    let pick = switch("Click a grey", state.tool == Tool::Grey, Command::Tool(Tool::Grey), tip);
+    row("From the sky", tip).switches(ui, state, &[pick]);
+    let (balance, neutral) = (&mut state.adjustments.now.white_balance, WhiteBalance::default());
+    let kelvins = Scale::new(WhiteBalance::KELVINS, neutral.kelvin, " K", 5.0).logarithmic();
+    let tip = "The light to make neutral. A lower number makes the sky bluer.";
+    row("Temperature", tip).number(ui, &mut balance.kelvin, kelvins);
+    let tints = Scale::new(WhiteBalance::TINTS, neutral.tint, "", 0.1);
+    row("Tint", "A higher number takes green out.").number(ui, &mut balance.tint, tints);
+}
+
+fn repair(ui: &mut Ui, state: &mut State) {
+    let adjustments = &mut state.adjustments.now;
+    let tip = "Even out faces of unequal exposure, and blend the steps that remain";
+    row("Seams", tip).flag(ui, "Mend", &mut adjustments.mend_seams);
+    let tip = "Continue the picture into what is missing, and over a tripod within this angle of straight down.";
+    row("Fill", tip).switched_number(
+        ui,
+        &mut adjustments.fill,
+        None,
+        Scale::new(0.0..=90.0, 0.0, "°", 0.1),
+    );
 }

@@ -1,0 +1,74 @@
+//! A sky as it was read. Everything that is shown or saved of it is made from this.
+
+use std::sync::OnceLock;
+
+use anyhow::Result;
+use glam::{DMat3, Mat3};
+use welkin::adjust::{Adjusted, Adjustments};
+use welkin::io::{Loaded, Report};
+use welkin::sky::Reprojection;
+use welkin::{Progress, Sky};
+
+use super::prepared::{Destination, Detail, Prepared};
+use crate::advice::adjusting;
+use crate::jobs;
+
+/// A sky with larger faces, as a panorama past 8K has, takes seconds to prepare and gigabytes to
+/// hold. It is shown coarsely first, and let go before the next sky is read.
+const LARGE_FACE_SIZE: usize = 2048;
+/// The faces of a coarse sky. Two cores make one several times a second.
+pub const COARSE_FACE_SIZE: usize = 384;
+
+pub struct Original {
+    pub sky: Sky,
+    pub report: Report,
+    /// A small copy, made when it is first needed.
+    reduced: OnceLock<Sky>,
+}
+
+impl Original {
+    pub fn new(Loaded { sky, report }: Loaded) -> Self {
+        Self { sky, report, reduced: OnceLock::new() }
+    }
+
+    pub fn is_large(&self) -> bool {
+        self.sky.face_size() > LARGE_FACE_SIZE
+    }
+
+    pub fn adjusted(&self, adjustments: &Adjustments, progress: &Progress) -> Result<Adjusted> {
+        Ok(jobs::adjust(self.sky.clone(), &self.report, adjustments, progress)?)
+    }
+
+    pub fn prepare(
+        &self,
+        retouching: Adjustments,
+        detail: Detail,
+        destination: Option<Destination>,
+        progress: &Progress,
+    ) -> Result<Prepared> {
+        let detail = if self.sky.face_size() <= COARSE_FACE_SIZE { Detail::Full } else { detail };
+        let sky = if detail == Detail::Coarse { self.reduced(progress)? } else { self.sky.clone() };
+        let adjusted = jobs::adjust(sky, &self.report, &retouching, progress)?;
+        let mut prepared = Prepared::new(&adjusted.sky, detail, destination, progress)?;
+        prepared.retouching = retouching;
+        prepared.notes = adjusting::notes(&adjusted);
+        Ok(prepared)
+    }
+
+    /// It keeps the projection, and so has the same seams to mend, and all of the sun's light.
+    fn reduced(&self, progress: &Progress) -> Result<Sky> {
+        if let Some(reduced) = self.reduced.get() {
+            return Ok(reduced.clone());
+        }
+        let projection = self.sky.projection();
+        let smaller = Reprojection {
+            projection,
+            width: self.sky.natural_width(projection) * COARSE_FACE_SIZE / self.sky.face_size(),
+            old_from_new: DMat3::IDENTITY,
+            color: Mat3::IDENTITY,
+            format: self.sky.format().for_filtering(),
+        };
+        let reduced = self.sky.reprojected_with(&smaller, progress)?;
+        Ok(self.reduced.get_or_init(|| reduced).clone())
+    }
+}
