@@ -61,7 +61,6 @@ pub fn note(note: &Note) -> String {
         Note::Layout(LayoutNote::LensAngle(_)) => "--coverage gives another".into(),
         Note::Layout(LayoutNote::OpenEnds) => "--coverage gives its width in degrees".into(),
         Note::Layout(LayoutNote::Doubtful(readings)) => format!("it may be {}", ranked(readings)),
-        Note::File(note) => return note.to_string(),
         _ => return note.to_string(),
     };
     format!("{note} ({advice})")
