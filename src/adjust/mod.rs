@@ -74,6 +74,9 @@ pub enum AdjustError {
     /// One of the numbers is NaN or infinite.
     #[error("an adjustment is not a finite number")]
     NotFinite,
+    /// A reduced sky could not be read in full.
+    #[error(transparent)]
+    Reproject(#[from] ReprojectError),
     /// The caller stopped it.
     #[error(transparent)]
     Cancelled(#[from] Cancelled),
@@ -112,6 +115,8 @@ pub struct Adjusted {
 
 impl Adjustments {
     /// Retouches the sky, in place unless a clone of it is kept. `covers` is for a partial sky.
+    ///
+    /// A [reduced](Sky::is_reduced) sky is first read in full, so use [`Sky::as_held`] where that is detail enough.
     pub fn apply(
         &self,
         mut sky: Sky,
@@ -119,6 +124,10 @@ impl Adjustments {
         progress: &Progress,
     ) -> Result<Adjusted, AdjustError> {
         self.check_finite()?;
+        if sky.is_reduced() && self.retouching() != Self::default() {
+            // Retouching only the smaller copy would lose the file's detail.
+            sky = Adjusted::from(sky).to_sky(progress)?;
+        }
         let mut unneeded = Vec::new();
         if self.mend_seams {
             progress.report(Stage::Adjusting, 0.0)?;

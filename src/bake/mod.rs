@@ -29,7 +29,7 @@ use rayon::prelude::*;
 
 use crate::adjust::Adjusted;
 use crate::color::Primaries;
-use crate::picture::{Format, SizeError};
+use crate::picture::Format;
 use crate::progress::{Cancelled, Progress, Stage};
 pub use crate::sky::Sun;
 use crate::sky::{Cubemap, Projection, ReprojectError, Reprojection, Sky, SkyLevels, SunPatch};
@@ -40,9 +40,9 @@ pub enum BakeError {
     /// The specular size is out of range.
     #[error("the specular size must be from {least} to {most}, not {0}", least = Bake::SMALLEST_SIZE, most = Bake::LARGEST_SIZE)]
     Size(usize),
-    /// A map would be past the limits.
+    /// A map could not be made.
     #[error(transparent)]
-    Limits(#[from] SizeError),
+    Reproject(ReprojectError),
     /// The caller stopped it.
     #[error(transparent)]
     Cancelled(#[from] Cancelled),
@@ -51,8 +51,8 @@ pub enum BakeError {
 impl From<ReprojectError> for BakeError {
     fn from(error: ReprojectError) -> Self {
         match error {
-            ReprojectError::Size(error) => error.into(),
             ReprojectError::Cancelled(error) => error.into(),
+            other => Self::Reproject(other),
         }
     }
 }

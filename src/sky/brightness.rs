@@ -4,7 +4,7 @@ use glam::{DVec2, DVec3, Mat3A, Vec3, Vec3A, Vec4};
 use rayon::prelude::*;
 
 use super::{Flaws, Projection, Sky, TexelAt};
-use crate::color::{Primaries, luminance};
+use crate::color::Primaries;
 use crate::cube::even_directions;
 use crate::picture::{Picture, Texel, with_texel};
 
@@ -94,10 +94,11 @@ impl Sky {
 
         let light: DVec3 = bands.iter().map(|band| band.light).sum();
         let solid_angle: f64 = bands.iter().map(|band| band.solid_angle).sum();
+        let least_peak = self.original.as_ref().map_or(0.0, |original| original.peak);
         let brightest = bands.iter().max_by(|a, b| a.most_light.total_cmp(&b.most_light));
         *self.survey.get_or_init(|| Survey {
             brightness: Brightness {
-                peak: bands.iter().map(|band| band.peak).fold(0.0, f32::max),
+                peak: bands.iter().map(|band| band.peak).fold(least_peak, f32::max),
                 mean: (light / solid_angle).as_vec3(),
             },
             brightest: brightest.map_or(DVec3::Z, |band| band.brightest),
@@ -177,42 +178,23 @@ impl Sky {
     pub fn texels_above(&self, limit: f32) -> Flaws {
         let mut all = Flaws::default();
         if self.format().max_value() > limit {
-            self.find_texels(limit, |_, _| true).into_iter().for_each(|at| all.add(at));
+            texels_above(self.pictures(), limit).into_iter().for_each(|(at, _)| all.add(at));
         }
         all
     }
+}
 
-    /// The texels that each hold more than `share` of the sky's light.
-    pub(super) fn texels_with_more_light_than(&self, share: f32) -> Vec<TexelAt> {
-        let (grid, Brightness { peak, mean }) = (self.grid(), self.brightness());
-        let least_light = f64::from(luminance(mean) * share) * 4.0 * std::f64::consts::PI;
-        // No texel is more than twice the mean size in any projection.
-        let largest_texel =
-            8.0 * std::f64::consts::PI / (grid.size().element_product() * grid.pictures() as f64);
-        let least_value = (least_light / largest_texel) as f32;
-        if peak <= least_value {
-            return Vec::new();
-        }
-        self.find_texels(least_value, |at, color| {
-            let solid_angle = grid.solid_angle(DVec2::new(at.x as f64, at.y as f64) + 0.5);
-            f64::from(luminance(color)) * solid_angle > least_light
-        })
-    }
+/// The texels with a channel above `limit`, in reading order.
+pub(super) fn texels_above(pictures: &[Picture], limit: f32) -> Vec<(TexelAt, Vec3)> {
+    let in_picture = |(picture, texels): (usize, &Picture)| {
+        texels.map_rows(|y, row| above(TexelAt { picture, x: 0, y }, row, limit).collect::<Vec<_>>())
+    };
+    pictures.iter().enumerate().flat_map(in_picture).flatten().map(|(at, color)| (at, color.truncate())).collect()
+}
 
-    /// The texels with a channel above `limit` that `keep` accepts, in reading order.
-    pub(crate) fn find_texels(
-        &self,
-        limit: f32,
-        keep: impl Fn(TexelAt, Vec3) -> bool + Sync,
-    ) -> Vec<TexelAt> {
-        let limit = Vec4::splat(limit).with_w(f32::INFINITY);
-        let in_picture = |(picture, texels): (usize, &Picture)| {
-            texels.map_rows(|y, row| {
-                let above = row.iter().enumerate().filter(|(_, color)| color.cmpgt(limit).any());
-                let places = above.map(|(x, color)| (TexelAt { picture, x, y }, color.truncate()));
-                places.filter(|&(at, color)| keep(at, color)).map(|(at, _)| at).collect::<Vec<_>>()
-            })
-        };
-        self.pictures().iter().enumerate().flat_map(in_picture).flatten().collect()
-    }
+/// Those of a run of colours from `start` that have a channel above `limit`.
+pub(super) fn above(start: TexelAt, colors: &[Vec4], limit: f32) -> impl Iterator<Item = (TexelAt, Vec4)> {
+    let limit = Vec4::splat(limit).with_w(f32::INFINITY);
+    let places = (start.x..).map(move |x| TexelAt { x, ..start });
+    places.zip(colors.iter().copied()).filter(move |(_, color)| color.cmpgt(limit).any())
 }

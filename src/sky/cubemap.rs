@@ -79,10 +79,6 @@ impl Cubemap {
         &mut self.faces
     }
 
-    pub(crate) fn into_faces(self) -> Vec<Picture> {
-        self.faces
-    }
-
     /// The edge of a face.
     pub fn size(&self) -> usize {
         self.faces[0].width()

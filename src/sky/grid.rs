@@ -53,6 +53,31 @@ impl Grid {
         DVec2::new(self.width as f64, self.height as f64)
     }
 
+    /// The face edge that keeps its detail.
+    pub(crate) fn face_size(&self) -> usize {
+        match self.projection {
+            Projection::Cube => self.width,
+            Projection::Equirect => self.width.max(2 * self.height).div_ceil(4),
+            Projection::Octahedral => self.width.max(self.height).div_ceil(2),
+        }
+    }
+
+    /// The width in `projection` that keeps its detail.
+    pub(crate) fn natural_width(&self, projection: Projection) -> usize {
+        match projection {
+            same if same == self.projection => self.width,
+            Projection::Cube => self.face_size(),
+            Projection::Equirect => 4 * self.face_size(),
+            // An octahedron's coarsest texel matches a cube's at about 2.3 face edges.
+            Projection::Octahedral => 3 * self.face_size(),
+        }
+    }
+
+    /// No side of any texel spans more than this. The widest are an octahedron's, at √6 over the face edge.
+    pub(crate) fn widest_texel_angle(&self) -> f64 {
+        2.5 / self.face_size() as f64
+    }
+
     /// The cube-space direction at a position. It is not normalised.
     pub fn direction(&self, picture: usize, position: DVec2) -> DVec3 {
         let st = position / self.size() * 2.0 - 1.0;

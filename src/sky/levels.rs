@@ -3,15 +3,17 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use glam::{DMat3, DVec3, Mat3};
+use glam::{DVec3, Mat3};
 
-use super::resample::{Target, resample};
-use super::{Alpha, BlockCube, Cubemap, Grid, Projection, Sky, Storage};
+use super::{Alpha, BlockCube, Cubemap, Projection, Range, ReprojectError, Reprojection, Sky, Storage};
 use crate::Named;
-use crate::color::{HALF_MAX, Primaries};
+use crate::color::Primaries;
 use crate::cube::Face;
 use crate::picture::{Format, Picture};
 use crate::progress::{Cancelled, Progress};
+
+/// An HDR cube with larger faces than this is stored with shared exponents.
+const LARGEST_IN_HALVES: usize = 2048;
 
 /// A cube with its whole mip chain, in sRGB's primaries and a format that every GPU filters.
 /// Clones share their texels.
@@ -64,33 +66,32 @@ impl SkyLevels {
         let scale = if sky.blocks().is_some() { 1.0 } else { sky.half_scale() };
         let color = sky.description.primaries.matrix_to(Primaries::SRGB) * scale.recip();
         let peak = if sky.is_hdr() { sky.brightness().peak } else { 1.0 };
+        let is_cube = !sky.levels().is_empty();
+        let width = if is_cube { sky.face_size() } else { sky.natural_width(Projection::Cube).min(largest_size) };
         let format = match sky.format() {
             Format::Rgb8 | Format::Rgba8 => Format::Rgba8,
             Format::Rgb9e5 => Format::Rgb9e5,
+            // Half the memory, for an error of 0.2% that no display shows.
+            hdr if hdr.is_hdr() && !hdr.has_alpha() && width > LARGEST_IN_HALVES => Format::Rgb9e5,
             _ => Format::RgbaHalf,
         };
-        // A sun that no scale could fit stays in floats until it has been spread.
-        let working = if peak / scale > HALF_MAX { Format::RgbaFloat } else { format };
-
-        let is_filled = Face::each(|_| AtomicBool::new(!sky.levels().is_empty()));
-        let given = if sky.levels().is_empty() {
-            let grid = Grid::new(Projection::Cube, sky.face_size().min(largest_size));
-            let wanted = |face: usize, axis, half_angle: f64| {
-                // Filtering reaches a texel or two further.
-                let is_wanted = is_needed(axis, half_angle + 4.0 / grid.width as f64);
-                is_filled[face].fetch_or(is_wanted, Ordering::Relaxed);
-                is_wanted
-            };
-            let target = Target { grid, old_from_new: DMat3::IDENTITY, color, format: working };
-            vec![Cubemap::of_equal_faces(resample(sky, target, &wanted, progress)?)]
-        } else {
-            sky.recolored(working, color).levels().to_vec()
+        let is_filled = Face::each(|_| AtomicBool::new(is_cube));
+        let wanted = |face: usize, axis, half_angle: f64| {
+            // Filtering reaches a texel or two further.
+            let is_wanted = is_needed(axis, half_angle + 4.0 / width as f64);
+            is_filled[face].fetch_or(is_wanted, Ordering::Relaxed);
+            is_wanted
         };
-        progress.check()?;
+        let to = Reprojection { projection: Projection::Cube, width, color, format, ..sky.unchanged() };
+        let given = match sky.reprojected_in_part(&to, Range::Spread, &wanted, progress) {
+            Ok((cube, _)) => cube.recolored(format, Mat3::IDENTITY),
+            Err(ReprojectError::Cancelled(cancelled)) => return Err(cancelled),
+            // The file has gone, or the cube would be past the limits. A smaller one is still the right sky.
+            Err(_) => return Self::prepare(&sky.clone().as_held(), (width / 2).min(sky.face_size()).max(1), is_needed, progress),
+        };
         let is_filled = is_filled.map(AtomicBool::into_inner);
-        let chain = Sky::of_halving_levels(Cubemap::complete_chain(&given, is_filled));
         Ok(Self {
-            levels: chain.stored_as(format).levels().to_vec(),
+            levels: Cubemap::complete_chain(given.levels(), is_filled),
             blocks: sky.blocks().filter(|_| color == Mat3::IDENTITY).cloned(),
             scale,
             peak,

@@ -9,6 +9,7 @@ mod engine;
 mod grid;
 mod layout;
 mod levels;
+mod original;
 mod overflow;
 mod region;
 mod reproject;
@@ -33,8 +34,12 @@ pub use grid::{Projection, TexelAt};
 pub use layout::{Appearance, Layout, LayoutError, LayoutNote, Reading, Setting, Span, SpanError};
 pub(crate) use layout::{Request, Sheet, UnpackError, unpack};
 pub use levels::SkyLevels;
+use original::Original;
+#[allow(unused_imports, reason = "only files are this large")]
+pub(crate) use original::Rows;
 pub use overflow::OutOfRange;
 pub use region::{Coverage, Region};
+pub(crate) use reproject::Range;
 pub use reproject::{Reorientation, ReprojectError, Reprojection};
 use seams::{Area, Border, Shades, gap, mean_gap, spread};
 pub use seams::{Examination, Finding, FindingKind, Join, Place, Seam, Seams, Severity, Trust};
@@ -77,6 +82,7 @@ pub struct Sky {
     storage: Storage,
     description: Arc<Description>,
     blocks: Option<Arc<BlockCube>>,
+    original: Option<Original>,
     /// Measured on first use.
     survey: Arc<OnceLock<brightness::Survey>>,
 }
@@ -167,25 +173,14 @@ impl Sky {
         Grid { projection: self.projection(), width: picture.width(), height: picture.height() }
     }
 
-    /// The face edge that keeps its detail: four faces hold a panorama's horizon.
+    /// The face edge that keeps the detail which it holds: four faces span a panorama's horizon.
     pub fn face_size(&self) -> usize {
-        let Grid { projection, width, height } = self.grid();
-        match projection {
-            Projection::Cube => width,
-            Projection::Equirect => width.max(2 * height).div_ceil(4),
-            Projection::Octahedral => width.max(height).div_ceil(2),
-        }
+        self.grid().face_size()
     }
 
-    /// The width in `projection` that keeps its detail.
+    /// The width in `projection` that keeps all its detail.
     pub fn natural_width(&self, projection: Projection) -> usize {
-        match projection {
-            same if same == self.projection() => self.grid().width,
-            Projection::Cube => self.face_size(),
-            Projection::Equirect => 4 * self.face_size(),
-            // An octahedron's coarsest texel matches a cube's at about 2.3 face edges.
-            Projection::Octahedral => 3 * self.face_size(),
-        }
+        self.original.as_ref().map_or(self.grid(), Original::grid).natural_width(projection)
     }
 
     /// The linear colour of one texel.
@@ -224,7 +219,7 @@ impl Sky {
     }
 
     fn new(storage: Storage) -> Self {
-        Self { storage, description: Arc::default(), blocks: None, survey: Arc::default() }
+        Self { storage, description: Arc::default(), blocks: None, original: None, survey: Arc::default() }
     }
 
     /// Other texels under the same description.
@@ -251,6 +246,7 @@ impl Sky {
     /// The full-size pictures, to be changed in place. What was derived from them is dropped.
     pub(crate) fn pictures_mut(&mut self) -> &mut [Picture] {
         self.blocks = None;
+        self.original = None;
         self.survey = Arc::default();
         match &mut self.storage {
             Storage::Cube(levels) => {

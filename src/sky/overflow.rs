@@ -3,11 +3,13 @@
 //! There are two ways. A power of two can scale the whole sky, if whoever reads it scales it back.
 //! Where nobody would, a sun's excess spreads to the texels round it, but only a little way.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
+use std::sync::{Mutex, PoisonError};
 
-use glam::{DVec2, DVec3, Mat3};
+use glam::{DVec2, DVec3, Mat3, Vec3, Vec4};
 
-use super::{Cubemap, Sky, Storage, TexelAt};
+use super::brightness::above;
+use super::{Grid, Range, Reprojection, Sky, TexelAt};
 use crate::color::HALF_MAX;
 use crate::picture::{Format, Picture};
 
@@ -38,20 +40,20 @@ impl Sky {
     ///
     /// Where a sun is too far above the rest for any scale, the rest is what is kept.
     pub fn half_scale(&self) -> f32 {
-        if !self.is_hdr() {
-            return 1.0;
-        }
+        if self.is_hdr() { self.half_stops(1.0).exp2() } else { 1.0 }
+    }
+
+    /// The logarithm of [`Sky::half_scale`], for the sky times `gain`.
+    fn half_stops(&self, gain: f32) -> f32 {
         let peak = self.brightness().peak;
-        let (least_stops, typical) =
-            (stops_to_fit(peak, HALF_MAX), self.typical_light().unwrap_or(peak));
-        let stops = if least_stops > 0.0 {
+        let (least_stops, typical) = (stops_to_fit(peak * gain, HALF_MAX), self.typical_light().unwrap_or(peak) * gain);
+        if least_stops > 0.0 {
             least_stops.min((typical / DIMMEST_TYPICAL).log2().floor().max(0.0))
         } else if typical > 0.0 && typical < HALF_MIN_NORMAL {
             least_stops.max(typical.log2().ceil())
         } else {
             0.0
-        };
-        stops.exp2()
+        }
     }
 
     /// The sky in `format`. Light that a float format cannot hold spreads to the texels within
@@ -63,115 +65,129 @@ impl Sky {
     /// Like [`Sky::stored_as`], but it fails where a float format would lose light, or round a
     /// very dark sky away.
     pub fn try_stored_as(&self, format: Format) -> Result<Self, OutOfRange> {
-        if self.is_hdr() && format.is_hdr() && format.max_value() <= HALF_MAX {
-            let stops = -self.half_scale().log2();
-            // One that is in such a format already has nothing more to lose.
-            if stops >= STOPS_WORTH_GAINING && self.format().max_value() > HALF_MAX {
-                return Err(OutOfRange { exposure_ev: stops });
-            }
-        }
-        match self.spread_into(format) {
-            (stored, true) => Ok(stored),
-            (_, false) => Err(OutOfRange {
-                exposure_ev: -stops_to_fit(self.brightness().peak, format.max_value()).max(1.0),
-            }),
-        }
+        let (stored, spread) = self.spread_into(format);
+        self.verdict(spread, Mat3::IDENTITY, format).map(|_| stored)
     }
 
-    /// The stored sky, and whether all of its light was kept.
-    fn spread_into(&self, format: Format) -> (Self, bool) {
-        let (clipped, limit) = (self.recolored(format, Mat3::IDENTITY), format.max_value());
-        if !format.is_hdr() || self.format().max_value() <= limit {
-            return (clipped, true);
+    fn spread_into(&self, format: Format) -> (Self, Spread) {
+        let to = Reprojection { format, ..self.unchanged() };
+        let (stored, spread) = self.reprojected_as_held(&to, Range::Spread).expect("it is the sky's own size");
+        (stored.recolored(format, Mat3::IDENTITY), spread)
+    }
+
+    /// Whether light had to spread when this sky, times `color`, was put into `format`; or else why it does not fit.
+    pub(crate) fn verdict(&self, spread: Spread, color: Mat3, format: Format) -> Result<bool, OutOfRange> {
+        // The most that the matrix can make of a colour whose channels are at most 1.
+        let gain = (color.abs() * Vec3::ONE).max_element();
+        if spread == Spread::Lost {
+            return Err(OutOfRange { exposure_ev: -stops_to_fit(self.brightness().peak * gain, format.max_value()).max(1.0) });
         }
-        // With this much light, finding each bright texel would only confirm that there is no room.
-        if self.brightness().mean.max_element() > limit / 2.0 {
-            return (clipped, false);
+        // One that stays as it is in such a format has nothing more to lose.
+        let is_rounded = self.format().max_value() > HALF_MAX || gain < 1.0;
+        if is_rounded && format.is_hdr() && format.max_value() <= HALF_MAX && -self.half_stops(gain) >= STOPS_WORTH_GAINING {
+            return Err(OutOfRange { exposure_ev: -self.half_stops(gain) });
         }
-        let mut is_kept = true;
-        let storage = match clipped.storage {
-            Storage::Flat(projection, picture) => {
-                let mut pictures = vec![picture];
-                is_kept = Spill::new(self, &mut pictures, limit, 0.0).spread_all();
-                Storage::Flat(projection, pictures.remove(0))
-            }
-            Storage::Cube(levels) => {
-                let spread = |(index, (level, source)): (usize, (Cubemap, &Cubemap))| {
-                    // A mip level is a blur already, so it may always use the next texel.
-                    let least_reach = if index == 0 { 0.0 } else { 3.0 / level.size() as f64 };
-                    let mut faces = level.into_faces();
-                    is_kept &= Spill::new(&source.clone().into(), &mut faces, limit, least_reach)
-                        .spread_all();
-                    Cubemap::of_equal_faces(faces)
-                };
-                Storage::Cube(
-                    levels.into_iter().zip(self.levels()).enumerate().map(spread).collect(),
-                )
-            }
-        };
-        (self.with_storage(storage), is_kept)
+        Ok(spread == Spread::Kept)
     }
 }
 
-/// Pools the excess of each connected group of texels above the limit, and pours it into the rings
+/// What became of the light above a format's limit, from best to worst.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Spread {
+    NoneNeeded,
+    Kept,
+    Lost,
+}
+
+/// The true colours of the texels that a picture had to clip.
+pub(super) struct Overflow {
+    grid: Grid,
+    limit: f32,
+    texels: Mutex<Vec<(TexelAt, Vec4)>>,
+}
+
+impl Overflow {
+    pub fn new(grid: Grid, format: Format) -> Self {
+        Self { grid, limit: format.max_value(), texels: Mutex::default() }
+    }
+
+    /// The most texels that are noted or visited. Real suns fill a few thousand even of a large sky.
+    /// Crowded ones would cross each other's full rings again and again, so this keeps the time in
+    /// proportion to the sky's size.
+    fn most_texels(&self) -> usize {
+        self.grid.pictures() * self.grid.width * self.grid.height / 64 + 4096
+    }
+
+    /// Takes note of a run of colours that is about to be stored.
+    pub fn note(&self, start: TexelAt, colors: &[Vec4]) {
+        let mut over = above(start, colors, self.limit).peekable();
+        if over.peek().is_some() {
+            let mut texels = self.texels.lock().unwrap_or_else(PoisonError::into_inner);
+            if texels.len() <= self.most_texels() {
+                texels.extend(over);
+            }
+        }
+    }
+
+    /// Spreads what was clipped over the pictures. A mip level is a blur already, so it may always
+    /// use the next texel.
+    pub fn spread(self, clipped: &mut [Picture], is_mip_level: bool) -> Spread {
+        let (grid, limit, visits_left) = (self.grid, self.limit, self.most_texels());
+        let mut over = self.texels.into_inner().unwrap_or_else(PoisonError::into_inner);
+        if over.is_empty() {
+            return Spread::NoneNeeded;
+        }
+        if over.len() > visits_left {
+            return Spread::Lost;
+        }
+        // Threads note them in any order, and every run must give the same bits.
+        over.sort_by_key(|(at, _)| (at.picture, at.y, at.x));
+        let reach = REACH_DEG.to_radians().max(if is_mip_level { 1.2 * grid.widest_texel_angle() } else { 0.0 });
+        let mut spill = Spill { grid, clipped, limit, reach, visits_left };
+        let mut waiting: HashMap<TexelAt, Vec4> = over.iter().copied().collect();
+        let mut spread = Spread::Kept;
+        for (seed, _) in over {
+            let (mut group, mut next) = (Vec::from_iter(waiting.remove_entry(&seed)), 0);
+            while let Some(&(at, _)) = group.get(next) {
+                group.extend(spill.neighbours(at).filter_map(|neighbour| waiting.remove_entry(&neighbour)));
+                next += 1;
+            }
+            if !spill.spread(&group) {
+                spread = Spread::Lost;
+            }
+        }
+        spread
+    }
+}
+
+/// Pools the excess of a connected group of texels above the limit, and pours it into the rings
 /// of texels round the group. Each ring takes an even share, so the light stays centred.
 struct Spill<'a> {
-    source: &'a Sky,
+    grid: Grid,
     clipped: &'a mut [Picture],
     limit: f32,
     /// In radians.
     reach: f64,
-    /// How many more texels may be visited. Crowded suns would cross each other's full rings again
-    /// and again, so this keeps the time in proportion to the sky's size.
     visits_left: usize,
 }
 
-impl<'a> Spill<'a> {
-    fn new(source: &'a Sky, clipped: &'a mut [Picture], limit: f32, least_reach: f64) -> Self {
-        // Real suns fill a few thousand texels even of a large sky.
-        let texels = clipped.len() * clipped[0].width() * clipped[0].height();
-        let reach = REACH_DEG.to_radians().max(least_reach);
-        Self { source, clipped, limit, reach, visits_left: texels / 8 + 4096 }
-    }
-
-    /// Whether there was room for everything.
-    fn spread_all(mut self) -> bool {
-        let over = self.source.find_texels(self.limit, |_, _| true);
-        if over.len() > self.visits_left {
-            return false;
-        }
-        let mut waiting: HashSet<TexelAt> = over.iter().copied().collect();
-        let mut is_kept = true;
-        for seed in over {
-            if !waiting.remove(&seed) {
-                continue;
-            }
-            let (mut group, mut next) = (vec![seed], 0);
-            while let Some(&at) = group.get(next) {
-                group.extend(self.neighbours(at).filter(|neighbour| waiting.remove(neighbour)));
-                next += 1;
-            }
-            is_kept &= self.spread(group);
-        }
-        is_kept
-    }
-
-    fn spread(&mut self, group: Vec<TexelAt>) -> bool {
+impl Spill<'_> {
+    /// Whether there was room for all of it.
+    fn spread(&mut self, group: &[(TexelAt, Vec4)]) -> bool {
         let (mut excess, mut centre) = (DVec3::ZERO, DVec3::ZERO);
-        for &at in &group {
+        for &(at, color) in group {
             // Scaling whole colours, where clipping would work channel by channel, keeps the hue.
-            let color = self.source.get(at);
             let kept = color.truncate() * (self.limit / color.truncate().max_element());
             let light = (color.truncate() - kept).as_dvec3() * self.solid_angle(at);
             excess += light;
-            centre += self.source.cube_direction_of(at) * light.max_element();
+            centre += self.grid.centre_of(at) * light.max_element();
             self.clipped[at.picture].set(at.x, at.y, kept.extend(color.w));
         }
-        let (centre, source, reach) = (centre.normalize_or_zero(), self.source, self.reach);
-        let is_near = |at: &TexelAt| source.cube_direction_of(*at).distance(centre) <= reach;
+        let (centre, grid, reach) = (centre.normalize_or_zero(), self.grid, self.reach);
+        let is_near = |at: &TexelAt| grid.centre_of(*at).distance(centre) <= reach;
 
-        let mut reached: HashSet<TexelAt> = group.iter().copied().collect();
-        let mut ring = group;
+        let mut ring: Vec<TexelAt> = group.iter().map(|&(at, _)| at).collect();
+        let mut reached: HashSet<TexelAt> = ring.iter().copied().collect();
         while excess.max_element() > 0.0 {
             let beside = ring.iter().flat_map(|&at| self.neighbours(at));
             ring = beside.filter(|&at| reached.insert(at)).filter(is_near).collect();
@@ -204,11 +220,11 @@ impl<'a> Spill<'a> {
     }
 
     fn solid_angle(&self, at: TexelAt) -> f64 {
-        self.source.grid().solid_angle(DVec2::new(at.x as f64, at.y as f64) + 0.5)
+        self.grid.solid_angle(DVec2::new(at.x as f64, at.y as f64) + 0.5)
     }
 
     fn neighbours(&self, at: TexelAt) -> impl Iterator<Item = TexelAt> + use<> {
-        let (grid, x, y) = (self.source.grid(), at.x as i64, at.y as i64);
+        let (grid, x, y) = (self.grid, at.x as i64, at.y as i64);
         (0..9).map(move |step| grid.wrap(at.picture, x + step % 3 - 1, y + step / 3 - 1))
     }
 }

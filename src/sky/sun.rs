@@ -216,9 +216,8 @@ fn texels_within(sky: &Sky, centre: DVec3, radius: f64) -> Vec<SunTexel> {
     const TILES_ACROSS: usize = 16;
     let grid = sky.grid();
     let tile = (sky.face_size() / TILES_ACROSS).max(1);
-    // No texel of any projection is wider than 2.5 over the face size, and a tile reaches 0.71 of
-    // its width from its middle.
-    let reach = radius + 0.71 * 2.5 * tile as f64 / sky.face_size() as f64;
+    // A tile reaches less than its width from its middle.
+    let reach = radius + tile as f64 * grid.widest_texel_angle();
     let in_band = |(picture, top): (usize, usize)| {
         let is_near = |&left: &usize| {
             let middle = DVec2::new(left as f64, top as f64) + tile as f64 / 2.0;

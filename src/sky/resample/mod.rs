@@ -7,15 +7,20 @@
 //! wrap or a cube edge, is split.
 
 mod patch;
+mod stream;
 mod taps;
 
-use glam::{DMat3, DVec2, DVec3, Mat3, Mat3A, Vec4};
+use std::f64::consts::PI;
+
+use glam::{DMat3, DVec2, DVec3, Mat3, Vec3, Vec4};
 use patch::Patch;
 use rayon::prelude::*;
 use taps::{Block, Filter, Kernel};
 
 use super::layout::Warp;
-use super::{Grid, Projection, Sky, TexelAt};
+use super::brightness::texels_above;
+use super::{Brightness, Grid, Projection, Sky, TexelAt};
+use crate::color::luminance;
 use crate::picture::{Format, Picture, Texel, recolor};
 use crate::progress::{Cancelled, Counter, Progress, Stage};
 
@@ -42,49 +47,106 @@ pub(super) struct Target {
     pub format: Format,
 }
 
-pub(super) fn resample(
-    sky: &Sky,
-    target: Target,
-    wanted: Wanted,
-    progress: &Progress,
-) -> Result<Vec<Picture>, Cancelled> {
-    resample_warped(sky, None, target, wanted, progress)
+/// Sees each run of finished colours, with the place of its first, just before it is stored.
+pub(super) type Finish<'a> = &'a (dyn Fn(TexelAt, &mut [Vec4]) + Sync);
+
+/// One resampling, apart from its source.
+#[derive(Clone, Copy)]
+pub(super) struct Pass<'a> {
+    pub target: Target,
+    pub wanted: Wanted<'a>,
+    pub finish: Finish<'a>,
+    pub progress: &'a Progress,
+}
+
+/// The texels that are read: a whole sky, or some rows of a panorama.
+#[derive(Clone, Copy)]
+struct Source<'a> {
+    grid: Grid,
+    pictures: &'a [Picture],
+    /// The row of the grid that the pictures start at.
+    top: usize,
 }
 
 /// With a `warp`, that says where the sky's one picture puts each direction.
-pub(super) fn resample_warped(
-    sky: &Sky,
-    warp: Option<&Warp>,
-    target: Target,
-    wanted: Wanted,
-    progress: &Progress,
-) -> Result<Vec<Picture>, Cancelled> {
-    let Target { grid: to, old_from_new, color, format } = target;
-    let from = sky.grid();
-    let hot = if sky.is_hdr() { sky.texels_with_more_light_than(HOT_SHARE) } else { Vec::new() };
-    // When each new texel is an even block of old ones, a plain box cancels every pattern already.
-    let is_even_block = from.projection == to.projection
-        && from.width.is_multiple_of(2 * to.width)
-        && old_from_new.abs_diff_eq(DMat3::IDENTITY, 1e-9);
-    let job = Job {
-        sky,
-        from,
-        warp,
-        to,
-        old_from_new,
-        color: (color != Mat3::IDENTITY).then_some(color.into()),
-        rows_done: progress.counter(Stage::Resampling, to.pictures() * to.height),
-        hot: hot.into_iter().filter_map(|at| HotTexel::new(&from, warp, at)).collect(),
-        filter: if 2 * to.width <= sky.natural_width(to.projection)
-            && !is_even_block
-            && warp.is_none()
-        {
-            Filter::Soft
-        } else {
-            Filter::Plain
-        },
-    };
-    (0..to.pictures()).into_par_iter().map(|picture| job.picture(picture, format, wanted)).collect()
+pub(super) fn resample_warped(sky: &Sky, warp: Option<&Warp>, target: Target, wanted: Wanted, progress: &Progress) -> Result<Vec<Picture>, Cancelled> {
+    Pass { target, wanted, finish: &|_, _| (), progress }.resample(sky, warp)
+}
+
+impl Pass<'_> {
+    pub fn resample(self, sky: &Sky, warp: Option<&Warp>) -> Result<Vec<Picture>, Cancelled> {
+        let Grid { height, .. } = self.target.grid;
+        let rows_done = self.progress.counter(Stage::Resampling, self.target.grid.pictures() * height);
+        let mut pictures = self.blank_pictures();
+        self.fill(&mut pictures, Source { grid: sky.grid(), pictures: sky.pictures(), top: 0 }, sky, warp, &rows_done)?;
+        Ok(pictures)
+    }
+
+    /// For a picture whose texels are in their places already.
+    pub fn copy(&self, index: usize, picture: &Picture) -> Picture {
+        let mut copy = Picture::zeroed(picture.width(), picture.height(), self.target.format);
+        copy.paint_rows(|y, colors| {
+            picture.load_row(y, colors);
+            self.finish_row(TexelAt { picture: index, x: 0, y }, colors);
+        });
+        copy
+    }
+
+    fn finish_row(&self, start: TexelAt, colors: &mut [Vec4]) {
+        if self.target.color != Mat3::IDENTITY {
+            let matrix = self.target.color.into();
+            colors.iter_mut().for_each(|color| *color = recolor(&matrix, *color));
+        }
+        (self.finish)(start, colors);
+    }
+
+    fn blank_pictures(&self) -> Vec<Picture> {
+        let Target { grid, format, .. } = self.target;
+        (0..grid.pictures()).map(|_| Picture::zeroed(grid.width, grid.height, format)).collect()
+    }
+
+    /// Fills the tiles that are wanted. `sky` tells how much light there is in all.
+    fn fill(self, pictures: &mut [Picture], source: Source, sky: &Sky, warp: Option<&Warp>, rows_done: &Counter) -> Result<(), Cancelled> {
+        let (Target { grid: to, old_from_new, .. }, from) = (self.target, source.grid);
+        let hot = if sky.is_hdr() { source.hot_texels(sky) } else { Vec::new() };
+        // When each new texel is an even block of old ones, a plain box cancels every pattern already.
+        let is_even_block = from.projection == to.projection
+            && from.width.is_multiple_of(2 * to.width)
+            && old_from_new.abs_diff_eq(DMat3::IDENTITY, 1e-9);
+        let is_shrunk = 2 * to.width <= from.natural_width(to.projection);
+        let job = Job {
+            pass: self,
+            source,
+            from,
+            warp,
+            to,
+            old_from_new,
+            rows_done,
+            hot: hot.into_iter().filter_map(|at| HotTexel::new(&from, warp, at)).collect(),
+            filter: if is_shrunk && !is_even_block && warp.is_none() { Filter::Soft } else { Filter::Plain },
+        };
+        pictures.par_iter_mut().enumerate().try_for_each(|(index, picture)| job.fill_picture(index, picture))
+    }
+}
+
+impl Source<'_> {
+    /// The texels that each hold more than [`HOT_SHARE`] of the sky's light.
+    fn hot_texels(&self, sky: &Sky) -> Vec<TexelAt> {
+        let (grid, Brightness { peak, mean }) = (self.grid, sky.brightness());
+        let least_light = f64::from(luminance(mean) * HOT_SHARE) * 4.0 * PI;
+        // No texel is more than twice the mean size in any projection.
+        let largest_texel = 8.0 * PI / (grid.size().element_product() * grid.pictures() as f64);
+        let least_value = (least_light / largest_texel) as f32;
+        if peak <= least_value {
+            return Vec::new();
+        }
+        let is_hot = |(at, color): (TexelAt, Vec3)| {
+            let at = TexelAt { y: at.y + self.top, ..at };
+            let solid_angle = grid.solid_angle(DVec2::new(at.x as f64, at.y as f64) + 0.5);
+            (f64::from(luminance(color)) * solid_angle > least_light).then_some(at)
+        };
+        texels_above(self.pictures, least_value).into_iter().filter_map(is_hot).collect()
+    }
 }
 
 struct HotTexel {
@@ -110,13 +172,13 @@ impl HotTexel {
 }
 
 struct Job<'a> {
-    sky: &'a Sky,
+    pass: Pass<'a>,
+    source: Source<'a>,
     from: Grid,
     warp: Option<&'a Warp>,
     to: Grid,
     old_from_new: DMat3,
-    color: Option<Mat3A>,
-    rows_done: Counter<'a>,
+    rows_done: &'a Counter<'a>,
     hot: Vec<HotTexel>,
     filter: Filter,
 }
@@ -175,45 +237,28 @@ fn pair([x, y]: [usize; 2]) -> DVec2 {
 }
 
 impl Job<'_> {
-    fn picture(
-        &self,
-        picture: usize,
-        format: Format,
-        wanted: Wanted,
-    ) -> Result<Picture, Cancelled> {
-        let Grid { width, height, .. } = self.to;
+    fn fill_picture(&self, picture: usize, result: &mut Picture) -> Result<(), Cancelled> {
+        let (Grid { width, height, .. }, format) = (self.to, result.format());
         // Small tiles on small pictures, so that one density of taps suits a whole tile.
-        let span = (height / 8).clamp(1, SPAN);
-        let mut result = Picture::zeroed(width, height, format);
-        let row_bytes = result.row_bytes();
-        result.bytes_mut().par_chunks_mut(span * row_bytes).enumerate().try_for_each(
-            |(band, bytes)| {
-                let (sums, weights) = ([[Vec4::ZERO; SPAN]; SPAN], [[0.0; SPAN]; SPAN]);
-                let mut tile = Tile {
-                    picture,
-                    origin: DVec2::ZERO,
-                    sums,
-                    weights,
-                    is_weighted: false,
-                    block: Block::default(),
-                };
-                for left in (0..width).step_by(span) {
-                    let size = [span.min(width - left), bytes.len() / row_bytes];
-                    tile.origin = pair([left, band * span]);
-                    if self.fill_tile(&mut tile, size, wanted) {
-                        for (colors, row) in tile.sums.iter().zip(bytes.chunks_exact_mut(row_bytes))
-                        {
-                            format.store(
-                                &colors[..size[0]],
-                                &mut row[left * format.bytes()..][..size[0] * format.bytes()],
-                            );
-                        }
-                    }
+        let (span, row_bytes) = ((height / 8).clamp(1, SPAN), result.row_bytes());
+        let fill_band = |(band, bytes): (usize, &mut [u8])| {
+            let (sums, weights) = ([[Vec4::ZERO; SPAN]; SPAN], [[0.0; SPAN]; SPAN]);
+            let mut tile = Tile { picture, origin: DVec2::ZERO, sums, weights, is_weighted: false, block: Block::default() };
+            for left in (0..width).step_by(span) {
+                let size = [span.min(width - left), bytes.len() / row_bytes];
+                tile.origin = pair([left, band * span]);
+                if !self.fill_tile(&mut tile, size, self.pass.wanted) {
+                    continue;
                 }
-                self.rows_done.advance(bytes.len() / row_bytes)
-            },
-        )?;
-        Ok(result)
+                for (line, (colors, row)) in tile.sums.iter_mut().zip(bytes.chunks_exact_mut(row_bytes)).enumerate() {
+                    let colors = &mut colors[..size[0]];
+                    self.pass.finish_row(TexelAt { picture, x: left, y: band * span + line }, colors);
+                    format.store(colors, &mut row[left * format.bytes()..][..size[0] * format.bytes()]);
+                }
+            }
+            self.rows_done.advance(bytes.len() / row_bytes)
+        };
+        result.bytes_mut().par_chunks_mut(span * row_bytes).enumerate().try_for_each(fill_band)
     }
 
     /// The unit source direction that a destination position shows.
@@ -269,11 +314,8 @@ impl Job<'_> {
             }
         }
         let colors = tile.sums[..size[1]].as_flattened_mut();
-        if self.sky.format().is_weighted() {
+        if self.source.pictures[0].format().is_weighted() {
             colors.iter_mut().for_each(|color| *color = <[u8; 4]>::unweighted(*color));
-        }
-        if let Some(matrix) = &self.color {
-            colors.iter_mut().for_each(|color| *color = recolor(matrix, *color));
         }
         true
     }
@@ -326,7 +368,7 @@ impl Job<'_> {
             && let Some(patch) = Patch::fit(cell.count, locate)
         {
             let kernel = Kernel::new(patch.tap_size(), cell.filter, &self.from);
-            tile.block.load(self.sky, patch.picture, patch.bounds(), &kernel);
+            tile.block.load(&self.source, patch.picture, patch.bounds(), &kernel);
             self.add_rows(tile, &cell, |block, row, colors| {
                 block.sample_along(&patch, row, &kernel, colors)
             });
@@ -337,7 +379,7 @@ impl Job<'_> {
             self.add_rows(tile, &cell, |block, row, colors| {
                 for (column, color) in colors.iter_mut().enumerate() {
                     let (picture, position) = locate(pair([column, row]));
-                    block.load(self.sky, picture, [position; 2], &kernel);
+                    block.load(&self.source, picture, [position; 2], &kernel);
                     *color = block.sample(position, &kernel);
                 }
             });

@@ -2,10 +2,10 @@
 
 use glam::{DVec2, I64Vec2, Vec2, Vec4};
 
-use super::SPAN;
 use super::patch::Patch;
+use super::{SPAN, Source};
 use crate::picture::{Picture, Texel, with_texel};
-use crate::sky::{Grid, Projection, Sky};
+use crate::sky::{Grid, Projection};
 
 /// Up to this extent a box of one texel, which is bilinear filtering, leaves no gap between taps.
 const BILINEAR_UP_TO: f64 = 1.3;
@@ -80,16 +80,18 @@ pub(super) struct Block {
 
 impl Block {
     /// Decodes all that `kernel` touches at positions from `least` to `most`, across any border.
-    pub fn load(&mut self, sky: &Sky, picture: usize, [least, most]: [DVec2; 2], kernel: &Kernel) {
+    pub fn load(&mut self, source: &Source, picture: usize, [least, most]: [DVec2; 2], kernel: &Kernel) {
         // The slack allows for rounding in single precision.
         self.origin = (least - kernel.lead - 0.01).floor().as_i64vec2();
         let last_start = (most - kernel.lead + 0.01).floor().as_i64vec2() - self.origin;
         let [width, height] = [0, 1].map(|axis| last_start[axis] as usize + kernel.texels[axis]);
         self.width = width;
-        prefetch(&sky.pictures()[picture], self.origin, [width, height]);
+        prefetch(&source.pictures[picture], self.origin - I64Vec2::Y * source.top as i64, [width, height]);
         self.colors.resize(self.colors.len().max(width * height), Vec4::ZERO);
         let rows = self.colors.chunks_exact_mut(width).take(height).zip(self.origin.y..);
-        with_texel!(sky.format(), T => rows.for_each(|(colors, y)| load_row::<T>(sky, picture, self.origin.x, y, colors)));
+        with_texel!(source.pictures[0].format(), T => {
+            rows.for_each(|(colors, y)| load_row::<T>(source, picture, self.origin.x, y, colors))
+        });
     }
 
     pub fn sample(&self, position: DVec2, kernel: &Kernel) -> Vec4 {
@@ -215,13 +217,13 @@ fn prefetch(picture: &Picture, origin: I64Vec2, [width, height]: [usize; 2]) {
     std::hint::black_box(sum);
 }
 
-fn load_row<T: Texel>(sky: &Sky, picture: usize, left: i64, y: i64, colors: &mut [Vec4]) {
-    let (grid, pictures) = (sky.grid(), sky.pictures());
+fn load_row<T: Texel>(source: &Source, picture: usize, left: i64, y: i64, colors: &mut [Vec4]) {
+    let Source { grid, pictures, top } = *source;
     let is_inside = left >= 0
         && left as usize + colors.len() <= grid.width
         && (0..grid.height as i64).contains(&y);
     if is_inside {
-        let texels = &pictures[picture].texels::<T>()[y as usize * grid.width + left as usize..];
+        let texels = &pictures[picture].texels::<T>()[(y as usize - top) * grid.width + left as usize..];
         return colors
             .iter_mut()
             .zip(texels)
@@ -229,6 +231,6 @@ fn load_row<T: Texel>(sky: &Sky, picture: usize, left: i64, y: i64, colors: &mut
     }
     for (color, x) in colors.iter_mut().zip(left..) {
         let at = grid.wrap(picture, x, y);
-        *color = pictures[at.picture].texels::<T>()[at.y * grid.width + at.x].load_weighted();
+        *color = pictures[at.picture].texels::<T>()[(at.y - top) * grid.width + at.x].load_weighted();
     }
 }
