@@ -115,6 +115,9 @@ pub enum SaveError {
         #[source]
         cause: std::io::Error,
     },
+    /// A reduced sky needed its file again.
+    #[error(transparent)]
+    Reread(ReprojectError),
     /// The caller stopped it.
     #[error(transparent)]
     Cancelled(#[from] Cancelled),
@@ -125,6 +128,7 @@ impl From<ReprojectError> for SaveError {
         match error {
             ReprojectError::Size(error) => error.into(),
             ReprojectError::Cancelled(cancelled) => cancelled.into(),
+            ReprojectError::Reread(_) => Self::Reread(error),
         }
     }
 }

@@ -187,13 +187,24 @@ impl Sky {
 /// The texels with a channel above `limit`, in reading order.
 pub(super) fn texels_above(pictures: &[Picture], limit: f32) -> Vec<(TexelAt, Vec3)> {
     let in_picture = |(picture, texels): (usize, &Picture)| {
-        texels.map_rows(|y, row| above(TexelAt { picture, x: 0, y }, row, limit).collect::<Vec<_>>())
+        texels
+            .map_rows(|y, row| above(TexelAt { picture, x: 0, y }, row, limit).collect::<Vec<_>>())
     };
-    pictures.iter().enumerate().flat_map(in_picture).flatten().map(|(at, color)| (at, color.truncate())).collect()
+    pictures
+        .iter()
+        .enumerate()
+        .flat_map(in_picture)
+        .flatten()
+        .map(|(at, color)| (at, color.truncate()))
+        .collect()
 }
 
 /// Those of a run of colours from `start` that have a channel above `limit`.
-pub(super) fn above(start: TexelAt, colors: &[Vec4], limit: f32) -> impl Iterator<Item = (TexelAt, Vec4)> {
+pub(super) fn above(
+    start: TexelAt,
+    colors: &[Vec4],
+    limit: f32,
+) -> impl Iterator<Item = (TexelAt, Vec4)> {
     let limit = Vec4::splat(limit).with_w(f32::INFINITY);
     let places = (start.x..).map(move |x| TexelAt { x, ..start });
     places.zip(colors.iter().copied()).filter(move |(_, color)| color.cmpgt(limit).any())

@@ -5,7 +5,9 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use glam::{DVec3, Mat3};
 
-use super::{Alpha, BlockCube, Cubemap, Projection, Range, ReprojectError, Reprojection, Sky, Storage};
+use super::{
+    Alpha, BlockCube, Cubemap, Projection, Range, ReprojectError, Reprojection, Sky, Storage,
+};
 use crate::Named;
 use crate::color::Primaries;
 use crate::cube::Face;
@@ -67,7 +69,11 @@ impl SkyLevels {
         let color = sky.description.primaries.matrix_to(Primaries::SRGB) * scale.recip();
         let peak = if sky.is_hdr() { sky.brightness().peak } else { 1.0 };
         let is_cube = !sky.levels().is_empty();
-        let width = if is_cube { sky.face_size() } else { sky.natural_width(Projection::Cube).min(largest_size) };
+        let width = if is_cube {
+            sky.face_size()
+        } else {
+            sky.natural_width(Projection::Cube).min(largest_size)
+        };
         let format = match sky.format() {
             Format::Rgb8 | Format::Rgba8 => Format::Rgba8,
             Format::Rgb9e5 => Format::Rgb9e5,
@@ -82,12 +88,20 @@ impl SkyLevels {
             is_filled[face].fetch_or(is_wanted, Ordering::Relaxed);
             is_wanted
         };
-        let to = Reprojection { projection: Projection::Cube, width, color, format, ..sky.unchanged() };
+        let to =
+            Reprojection { projection: Projection::Cube, width, color, format, ..sky.unchanged() };
         let given = match sky.reprojected_in_part(&to, Range::Spread, &wanted, progress) {
             Ok((cube, _)) => cube.recolored(format, Mat3::IDENTITY),
             Err(ReprojectError::Cancelled(cancelled)) => return Err(cancelled),
             // The file has gone, or the cube would be past the limits. A smaller one is still the right sky.
-            Err(_) => return Self::prepare(&sky.clone().as_held(), (width / 2).min(sky.face_size()).max(1), is_needed, progress),
+            Err(_) => {
+                return Self::prepare(
+                    &sky.clone().as_held(),
+                    (width / 2).min(sky.face_size()).max(1),
+                    is_needed,
+                    progress,
+                );
+            }
         };
         let is_filled = is_filled.map(AtomicBool::into_inner);
         Ok(Self {

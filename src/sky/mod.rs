@@ -219,7 +219,13 @@ impl Sky {
     }
 
     fn new(storage: Storage) -> Self {
-        Self { storage, description: Arc::default(), blocks: None, original: None, survey: Arc::default() }
+        Self {
+            storage,
+            description: Arc::default(),
+            blocks: None,
+            original: None,
+            survey: Arc::default(),
+        }
     }
 
     /// Other texels under the same description.

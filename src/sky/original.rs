@@ -95,7 +95,8 @@ mod tests {
         let noise = |x: usize, y: usize| Vec4::splat(((x * 7919 + y * 104_729) % 97) as f32 / 97.0);
         let picture = Picture::zeroed(2400, 1200, Format::RgbFloat).painted(noise);
         let whole = Sky::equirect(picture.clone());
-        let reduced = Sky::equirect(picture.resized(600, 300)).with_original(Arc::new(picture), 1.0);
+        let reduced =
+            Sky::equirect(picture.resized(600, 300)).with_original(Arc::new(picture), 1.0);
         assert_eq!(reduced.natural_width(Projection::Cube), 600);
 
         let tilted = DMat3::from_rotation_x(0.7);
@@ -105,8 +106,15 @@ mod tests {
             (Projection::Equirect, 1000, tilted),
             (Projection::Equirect, 2400, DMat3::IDENTITY),
         ] {
-            let to = Reprojection { projection, width, old_from_new, color: Mat3::IDENTITY * 2.0, format: Format::RgbFloat };
-            let [held, streamed] = [&whole, &reduced].map(|sky| sky.reprojected_with(&to, &Progress::default()).unwrap());
+            let to = Reprojection {
+                projection,
+                width,
+                old_from_new,
+                color: Mat3::IDENTITY * 2.0,
+                format: Format::RgbFloat,
+            };
+            let [held, streamed] = [&whole, &reduced]
+                .map(|sky| sky.reprojected_with(&to, &Progress::default()).unwrap());
             assert!(held == streamed, "{projection:?} {width}");
         }
     }

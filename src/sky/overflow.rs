@@ -46,7 +46,8 @@ impl Sky {
     /// The logarithm of [`Sky::half_scale`], for the sky times `gain`.
     fn half_stops(&self, gain: f32) -> f32 {
         let peak = self.brightness().peak;
-        let (least_stops, typical) = (stops_to_fit(peak * gain, HALF_MAX), self.typical_light().unwrap_or(peak) * gain);
+        let (least_stops, typical) =
+            (stops_to_fit(peak * gain, HALF_MAX), self.typical_light().unwrap_or(peak) * gain);
         if least_stops > 0.0 {
             least_stops.min((typical / DIMMEST_TYPICAL).log2().floor().max(0.0))
         } else if typical > 0.0 && typical < HALF_MIN_NORMAL {
@@ -71,20 +72,33 @@ impl Sky {
 
     fn spread_into(&self, format: Format) -> (Self, Spread) {
         let to = Reprojection { format, ..self.unchanged() };
-        let (stored, spread) = self.reprojected_as_held(&to, Range::Spread).expect("it is the sky's own size");
+        let (stored, spread) =
+            self.reprojected_as_held(&to, Range::Spread).expect("it is the sky's own size");
         (stored.recolored(format, Mat3::IDENTITY), spread)
     }
 
     /// Whether light had to spread when this sky, times `color`, was put into `format`; or else why it does not fit.
-    pub(crate) fn verdict(&self, spread: Spread, color: Mat3, format: Format) -> Result<bool, OutOfRange> {
+    pub(crate) fn verdict(
+        &self,
+        spread: Spread,
+        color: Mat3,
+        format: Format,
+    ) -> Result<bool, OutOfRange> {
         // The most that the matrix can make of a colour whose channels are at most 1.
         let gain = (color.abs() * Vec3::ONE).max_element();
         if spread == Spread::Lost {
-            return Err(OutOfRange { exposure_ev: -stops_to_fit(self.brightness().peak * gain, format.max_value()).max(1.0) });
+            return Err(OutOfRange {
+                exposure_ev: -stops_to_fit(self.brightness().peak * gain, format.max_value())
+                    .max(1.0),
+            });
         }
         // One that stays as it is in such a format has nothing more to lose.
         let is_rounded = self.format().max_value() > HALF_MAX || gain < 1.0;
-        if is_rounded && format.is_hdr() && format.max_value() <= HALF_MAX && -self.half_stops(gain) >= STOPS_WORTH_GAINING {
+        if is_rounded
+            && format.is_hdr()
+            && format.max_value() <= HALF_MAX
+            && -self.half_stops(gain) >= STOPS_WORTH_GAINING
+        {
             return Err(OutOfRange { exposure_ev: -self.half_stops(gain) });
         }
         Ok(spread == Spread::Kept)
@@ -142,14 +156,20 @@ impl Overflow {
         }
         // Threads note them in any order, and every run must give the same bits.
         over.sort_by_key(|(at, _)| (at.picture, at.y, at.x));
-        let reach = REACH_DEG.to_radians().max(if is_mip_level { 1.2 * grid.widest_texel_angle() } else { 0.0 });
+        let reach = REACH_DEG.to_radians().max(if is_mip_level {
+            1.2 * grid.widest_texel_angle()
+        } else {
+            0.0
+        });
         let mut spill = Spill { grid, clipped, limit, reach, visits_left };
         let mut waiting: HashMap<TexelAt, Vec4> = over.iter().copied().collect();
         let mut spread = Spread::Kept;
         for (seed, _) in over {
             let (mut group, mut next) = (Vec::from_iter(waiting.remove_entry(&seed)), 0);
             while let Some(&(at, _)) = group.get(next) {
-                group.extend(spill.neighbours(at).filter_map(|neighbour| waiting.remove_entry(&neighbour)));
+                group.extend(
+                    spill.neighbours(at).filter_map(|neighbour| waiting.remove_entry(&neighbour)),
+                );
                 next += 1;
             }
             if !spill.spread(&group) {

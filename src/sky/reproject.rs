@@ -49,7 +49,7 @@ pub struct Reprojection {
 pub(crate) enum Range {
     Clip,
     /// It is tone-mapped, for a sky with this peak.
-    #[allow(dead_code, reason = "only files are tone-mapped here")]
+    #[cfg_attr(not(feature = "formats"), expect(dead_code))]
     Curve(ToneCurve, f32),
     /// It goes to the texels round it, if the format is a float one.
     Spread,
@@ -86,28 +86,45 @@ impl Sky {
     }
 
     /// With no file to read again and nobody to cancel it, only the size can be wrong.
-    pub(super) fn reprojected_as_held(&self, to: &Reprojection, range: Range) -> Result<(Self, Spread), SizeError> {
-        self.clone().as_held().reprojected_within(to, range, &Progress::default()).map_err(|error| match error {
-            ReprojectError::Size(error) => error,
-            other => unreachable!("{other}"),
-        })
+    pub(super) fn reprojected_as_held(
+        &self,
+        to: &Reprojection,
+        range: Range,
+    ) -> Result<(Self, Spread), SizeError> {
+        self.clone().as_held().reprojected_within(to, range, &Progress::default()).map_err(
+            |error| match error {
+                ReprojectError::Size(error) => error,
+                other => unreachable!("{other}"),
+            },
+        )
     }
 
     /// Like [`Sky::reprojected`], with a change of colour in the same pass. A [reduced](Sky::is_reduced)
     /// sky is read from its file again if the width needs that.
-    pub fn reprojected_with(&self, to: &Reprojection, progress: &Progress) -> Result<Self, ReprojectError> {
+    pub fn reprojected_with(
+        &self,
+        to: &Reprojection,
+        progress: &Progress,
+    ) -> Result<Self, ReprojectError> {
         Ok(self.reprojected_within(to, Range::Clip, progress)?.0)
     }
 
     /// Like [`Sky::reprojected_with`], but a mere change of colour is made in place.
-    pub fn into_reprojected(mut self, to: &Reprojection, progress: &Progress) -> Result<Self, ReprojectError> {
-        let is_in_place = *to == Reprojection { color: to.color, ..self.unchanged() } && self.levels().len() <= 1;
+    pub fn into_reprojected(
+        mut self,
+        to: &Reprojection,
+        progress: &Progress,
+    ) -> Result<Self, ReprojectError> {
+        let is_in_place =
+            *to == Reprojection { color: to.color, ..self.unchanged() } && self.levels().len() <= 1;
         if !is_in_place || to.color == Mat3::IDENTITY {
             return self.reprojected_with(to, progress);
         }
         let matrix = to.color.into();
         for picture in self.pictures_mut() {
-            picture.change_rows(|_, colors| colors.iter_mut().for_each(|color| *color = recolor(&matrix, *color)));
+            picture.change_rows(|_, colors| {
+                colors.iter_mut().for_each(|color| *color = recolor(&matrix, *color))
+            });
         }
         Ok(self)
     }
@@ -115,15 +132,32 @@ impl Sky {
     /// The reprojection that changes nothing.
     pub(super) fn unchanged(&self) -> Reprojection {
         let (projection, width, format) = (self.projection(), self.grid().width, self.format());
-        Reprojection { projection, width, old_from_new: DMat3::IDENTITY, color: Mat3::IDENTITY, format }
+        Reprojection {
+            projection,
+            width,
+            old_from_new: DMat3::IDENTITY,
+            color: Mat3::IDENTITY,
+            format,
+        }
     }
 
-    pub(crate) fn reprojected_within(&self, to: &Reprojection, range: Range, progress: &Progress) -> Result<(Self, Spread), ReprojectError> {
+    pub(crate) fn reprojected_within(
+        &self,
+        to: &Reprojection,
+        range: Range,
+        progress: &Progress,
+    ) -> Result<(Self, Spread), ReprojectError> {
         self.reprojected_in_part(to, range, &|_, _, _| true, progress)
     }
 
     /// What is not `wanted` may be left black.
-    pub(super) fn reprojected_in_part(&self, to: &Reprojection, range: Range, wanted: Wanted, progress: &Progress) -> Result<(Self, Spread), ReprojectError> {
+    pub(super) fn reprojected_in_part(
+        &self,
+        to: &Reprojection,
+        range: Range,
+        wanted: Wanted,
+        progress: &Progress,
+    ) -> Result<(Self, Spread), ReprojectError> {
         let Reprojection { projection, width, old_from_new, color, format } = *to;
         let same_grid = (projection, width) == (self.projection(), self.grid().width);
         let copy = same_grid.then(|| self.copied_exactly(old_from_new)).flatten();
@@ -131,36 +165,58 @@ impl Sky {
             Range::Spread if !self.could_overflow(color, format) => Range::Clip,
             range => range,
         };
-        if let Some(copy) = copy.clone().filter(|_| color == Mat3::IDENTITY && range == Range::Clip) {
+        if let Some(copy) = copy.clone().filter(|_| color == Mat3::IDENTITY && range == Range::Clip)
+        {
             return Ok((copy.with_compass_turned(old_from_new), Spread::NoneNeeded));
         }
 
         // Stored levels may be prefiltered, so each is turned rather than rebuilt.
         let source = copy.as_ref().unwrap_or(self);
-        let smaller = source.levels().iter().skip(1).filter(|_| same_grid).map(|level| Self::from(level.clone()));
+        let smaller = source
+            .levels()
+            .iter()
+            .skip(1)
+            .filter(|_| same_grid)
+            .map(|level| Self::from(level.clone()));
         let (mut levels, mut spread) = (Vec::new(), Spread::NoneNeeded);
         for (index, level) in std::iter::once(source.clone()).chain(smaller).enumerate() {
-            let grid = if copy.is_some() { level.grid() } else { Grid::new(projection, (width >> index).max(1)) };
+            let grid = if copy.is_some() {
+                level.grid()
+            } else {
+                Grid::new(projection, (width >> index).max(1))
+            };
             check_size(grid.width as u64, grid.height as u64, grid.pictures() as u64, format)?;
             let overflow = Overflow::new(grid, format);
             let finish = |start: TexelAt, colors: &mut [Vec4]| match range {
                 Range::Clip => {}
                 Range::Spread => overflow.note(start, colors),
-                Range::Curve(curve, peak) => {
-                    colors.iter_mut().for_each(|color| *color = curve.apply(color.truncate(), peak).extend(color.w))
-                }
+                Range::Curve(curve, peak) => colors
+                    .iter_mut()
+                    .for_each(|color| *color = curve.apply(color.truncate(), peak).extend(color.w)),
             };
-            let pass = Pass { target: Target { grid, old_from_new, color, format }, wanted, finish: &finish, progress };
+            let pass = Pass {
+                target: Target { grid, old_from_new, color, format },
+                wanted,
+                finish: &finish,
+                progress,
+            };
             let mut pictures = match level.original_for(projection, width) {
                 Some(original) => pass.resample_original(&level, original)?,
-                None if copy.is_some() => level.pictures().iter().enumerate().map(|(index, picture)| pass.copy(index, picture)).collect(),
+                None if copy.is_some() => level
+                    .pictures()
+                    .iter()
+                    .enumerate()
+                    .map(|(index, picture)| pass.copy(index, picture))
+                    .collect(),
                 None => pass.resample(&level, None)?,
             };
             spread = spread.max(overflow.spread(&mut pictures, index > 0));
             levels.push(pictures);
         }
         let storage = match projection {
-            Projection::Cube => Storage::Cube(levels.into_iter().map(Cubemap::of_equal_faces).collect()),
+            Projection::Cube => {
+                Storage::Cube(levels.into_iter().map(Cubemap::of_equal_faces).collect())
+            }
             _ => Storage::Flat(projection, levels.remove(0).remove(0)),
         };
         Ok((self.with_storage(storage).with_compass_turned(old_from_new), spread))
@@ -169,7 +225,9 @@ impl Sky {
     fn could_overflow(&self, color: Mat3, format: Format) -> bool {
         let (gain, limit) = ((color.abs() * Vec3::ONE).max_element(), format.max_value());
         // Its own format often settles this without a look at the texels.
-        format.is_hdr() && self.format().max_value() * gain > limit && self.brightness().peak * gain > limit
+        format.is_hdr()
+            && self.format().max_value() * gain > limit
+            && self.brightness().peak * gain > limit
     }
 
     /// The reoriented sky, if every texel lands on a texel.
@@ -196,7 +254,13 @@ impl Sky {
     /// The sky as a cube with faces of `size`, in sRGB's primaries.
     pub fn to_cube(&self, size: usize, format: Format) -> Result<Cubemap, SizeError> {
         let color = self.description.primaries.matrix_to(Primaries::SRGB);
-        let to = Reprojection { projection: Projection::Cube, width: size, color, format, ..self.unchanged() };
+        let to = Reprojection {
+            projection: Projection::Cube,
+            width: size,
+            color,
+            format,
+            ..self.unchanged()
+        };
         let (cube, _) = self.top_level().reprojected_as_held(&to, Range::Clip)?;
         Ok(cube.levels()[0].converted(format))
     }

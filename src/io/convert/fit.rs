@@ -2,7 +2,7 @@
 //!
 //! Every gain, colour matrix and turn enters here, in one pass that rounds once.
 
-use glam::{DMat3, Mat3, Vec3, Vec4};
+use glam::{DMat3, Mat3, Vec3};
 
 use super::{Choices, ConversionNote, Plan};
 use crate::adjust::Adjusted;
@@ -10,7 +10,7 @@ use crate::color::{HALF_MAX, ToneCurve};
 use crate::io::{SaveError, TexelCoding};
 use crate::picture::Format;
 use crate::progress::Progress;
-use crate::sky::{Description, Layout, Reprojection, Sky};
+use crate::sky::{Description, Layout, Range, Reprojection, Sky};
 
 /// Light this far above white is rounding, and its loss needs no note.
 const ROUNDED_WHITE: f32 = 1.001;
@@ -22,15 +22,6 @@ pub(super) struct Fitted {
     pub sky: Sky,
     pub coding: TexelCoding,
     pub format: Format,
-}
-
-/// What is left to do to the values after the pass.
-#[derive(Clone, Copy, PartialEq)]
-enum Afterwards {
-    Nothing,
-    /// With the exposed peak.
-    ToneMap(f32),
-    FitToHalves,
 }
 
 impl Plan {
@@ -52,7 +43,7 @@ impl Plan {
         let color = adjusted.color(primaries) * conversion.tone.gain();
         let exposure_ev = adjusted.exposure_ev + conversion.tone.exposure_ev;
         let (coding, format) = (choices.coding, self.stored_format(source, choices.coding));
-        let afterwards = afterwards(source, color, exposure_ev.exp2(), format);
+        let range = range(source, color, exposure_ev.exp2(), format, conversion.tone.curve);
         let pass = Reprojection {
             projection: choices.layout.projection(),
             width: choices.size,
@@ -62,65 +53,59 @@ impl Plan {
                     engine.old_from_new(choices.layout.projection())
                 }),
             color,
-            format: match afterwards {
-                Afterwards::Nothing => format,
-                _ => Format::RgbFloat.with_alpha(format.has_alpha()),
-            },
+            format,
         };
         let keeps_levels = self.kind.is_texture() && choices.layout == Layout::Cube;
-        let moved = if keeps_levels { source.clone() } else { source.top_level() }
-            .reprojected_with(&pass, progress)?;
+        let source = if keeps_levels { source.clone() } else { source.top_level() };
+        // As the only holder of the texels, the pass may change them in place.
         drop(adjusted);
-        let description = Description { primaries, ..moved.description().clone() };
-        let moved = moved.with_description(description);
-
-        Ok(match afterwards {
-            Afterwards::Nothing => {
-                Fitted { sky: without_unwanted_alpha(moved, format), coding, format }
+        let fitted = |sky: Sky, coding, format| {
+            let description = Description { primaries, ..sky.description().clone() };
+            let sky = without_unwanted_alpha(sky.with_description(description), format);
+            Ok(Fitted { sky, coding, format })
+        };
+        if range == Range::Clip {
+            return fitted(source.into_reprojected(&pass, progress)?, coding, format);
+        }
+        let (moved, spread) = source.reprojected_within(&pass, range, progress)?;
+        if let Range::Curve(curve, _) = range {
+            notes.push(ConversionNote::ToneMapped { curve, exposure_ev });
+            return fitted(moved, coding, format);
+        }
+        match source.verdict(spread, color, format) {
+            Ok(is_spread) => {
+                notes.extend(is_spread.then_some(ConversionNote::LightSpread(coding)));
+                fitted(moved, coding, format)
             }
-            Afterwards::ToneMap(peak) => {
-                let curve = conversion.tone.curve;
-                notes.push(ConversionNote::ToneMapped { curve, exposure_ev });
-                Fitted { sky: tone_mapped(&moved, curve, peak, format), coding, format }
+            Err(misfit) if conversion.write.pixels.is_none() => {
+                drop(moved);
+                notes.push(ConversionNote::WrittenAsFloats {
+                    exposure_ev: exposure_ev + misfit.exposure_ev,
+                });
+                let format = Format::RgbFloat.with_alpha(format.has_alpha());
+                let moved = source.into_reprojected(&Reprojection { format, ..pass }, progress)?;
+                fitted(moved, TexelCoding::Float, format)
             }
-            Afterwards::FitToHalves => match moved.try_stored_as(format) {
-                Ok(sky) => {
-                    if moved.brightness().peak > format.max_value() {
-                        notes.push(ConversionNote::LightSpread(coding));
-                    }
-                    Fitted { sky, coding, format }
-                }
-                Err(misfit) if conversion.write.pixels.is_none() => {
-                    notes.push(ConversionNote::WrittenAsFloats {
-                        exposure_ev: exposure_ev + misfit.exposure_ev,
-                    });
-                    let format = Format::RgbFloat.with_alpha(format.has_alpha());
-                    Fitted {
-                        sky: without_unwanted_alpha(moved, format),
-                        coding: TexelCoding::Float,
-                        format,
-                    }
-                }
-                Err(misfit) => return Err(SaveError::OutOfRange { coding, misfit, exposure_ev }),
-            },
-        })
+            Err(misfit) => Err(SaveError::OutOfRange { coding, misfit, exposure_ev }),
+        }
     }
 }
 
-fn afterwards(source: &Sky, color: Mat3, gain: f32, format: Format) -> Afterwards {
+/// What the pass does with light that `format` cannot hold.
+fn range(source: &Sky, color: Mat3, gain: f32, format: Format, curve: ToneCurve) -> Range {
     let peak = || if source.is_hdr() { source.brightness().peak } else { 1.0 };
     if !format.is_hdr() {
         let needs_curve = source.is_hdr() && peak() * gain > ROUNDED_WHITE;
-        return if needs_curve { Afterwards::ToneMap(peak() * gain) } else { Afterwards::Nothing };
+        return if needs_curve { Range::Curve(curve, peak() * gain) } else { Range::Clip };
     }
     if format.max_value() > HALF_MAX {
-        return Afterwards::Nothing;
+        return Range::Clip;
     }
     // The most that the matrix can make of a colour whose channels are at most 1.
     let most_gain = (color.abs() * Vec3::ONE).max_element();
     let is_safe = peak() * most_gain <= format.max_value()
         && source.typical_light().is_some_and(|light| light * gain >= SAFELY_LIT);
-    if is_safe { Afterwards::Nothing } else { Afterwards::FitToHalves }
+    if is_safe { Range::Clip } else { Range::Spread }
 }
 
 /// Texels that were copied exactly still have their own alpha.
@@ -130,9 +115,4 @@ fn without_unwanted_alpha(sky: Sky, format: Format) -> Sky {
     } else {
         sky
     }
-}
-
-fn tone_mapped(sky: &Sky, curve: ToneCurve, peak: f32, format: Format) -> Sky {
-    let shown = |color: Vec4| curve.apply(color.truncate(), peak).extend(color.w);
-    sky.map_pictures(|picture| picture.mapped(format, shown))
 }

@@ -100,6 +100,7 @@ impl Stored {
         self.sky = self.sky.reprojected_with(&to, progress).map_err(|error| match error {
             ReprojectError::Size(error) => Problem::from(error),
             ReprojectError::Cancelled(error) => error.into(),
+            ReprojectError::Reread(kind) => Problem::Io(kind.into()),
         })?;
         self.report.region = self.report.region.turned(old_from_new);
         Ok(())

@@ -17,8 +17,8 @@ use patch::Patch;
 use rayon::prelude::*;
 use taps::{Block, Filter, Kernel};
 
-use super::layout::Warp;
 use super::brightness::texels_above;
+use super::layout::Warp;
 use super::{Brightness, Grid, Projection, Sky, TexelAt};
 use crate::color::luminance;
 use crate::picture::{Format, Picture, Texel, recolor};
@@ -69,16 +69,29 @@ struct Source<'a> {
 }
 
 /// With a `warp`, that says where the sky's one picture puts each direction.
-pub(super) fn resample_warped(sky: &Sky, warp: Option<&Warp>, target: Target, wanted: Wanted, progress: &Progress) -> Result<Vec<Picture>, Cancelled> {
+pub(super) fn resample_warped(
+    sky: &Sky,
+    warp: Option<&Warp>,
+    target: Target,
+    wanted: Wanted,
+    progress: &Progress,
+) -> Result<Vec<Picture>, Cancelled> {
     Pass { target, wanted, finish: &|_, _| (), progress }.resample(sky, warp)
 }
 
 impl Pass<'_> {
     pub fn resample(self, sky: &Sky, warp: Option<&Warp>) -> Result<Vec<Picture>, Cancelled> {
         let Grid { height, .. } = self.target.grid;
-        let rows_done = self.progress.counter(Stage::Resampling, self.target.grid.pictures() * height);
+        let rows_done =
+            self.progress.counter(Stage::Resampling, self.target.grid.pictures() * height);
         let mut pictures = self.blank_pictures();
-        self.fill(&mut pictures, Source { grid: sky.grid(), pictures: sky.pictures(), top: 0 }, sky, warp, &rows_done)?;
+        self.fill(
+            &mut pictures,
+            Source { grid: sky.grid(), pictures: sky.pictures(), top: 0 },
+            sky,
+            warp,
+            &rows_done,
+        )?;
         Ok(pictures)
     }
 
@@ -106,7 +119,14 @@ impl Pass<'_> {
     }
 
     /// Fills the tiles that are wanted. `sky` tells how much light there is in all.
-    fn fill(self, pictures: &mut [Picture], source: Source, sky: &Sky, warp: Option<&Warp>, rows_done: &Counter) -> Result<(), Cancelled> {
+    fn fill(
+        self,
+        pictures: &mut [Picture],
+        source: Source,
+        sky: &Sky,
+        warp: Option<&Warp>,
+        rows_done: &Counter,
+    ) -> Result<(), Cancelled> {
         let (Target { grid: to, old_from_new, .. }, from) = (self.target, source.grid);
         let hot = if sky.is_hdr() { source.hot_texels(sky) } else { Vec::new() };
         // When each new texel is an even block of old ones, a plain box cancels every pattern already.
@@ -123,9 +143,16 @@ impl Pass<'_> {
             old_from_new,
             rows_done,
             hot: hot.into_iter().filter_map(|at| HotTexel::new(&from, warp, at)).collect(),
-            filter: if is_shrunk && !is_even_block && warp.is_none() { Filter::Soft } else { Filter::Plain },
+            filter: if is_shrunk && !is_even_block && warp.is_none() {
+                Filter::Soft
+            } else {
+                Filter::Plain
+            },
         };
-        pictures.par_iter_mut().enumerate().try_for_each(|(index, picture)| job.fill_picture(index, picture))
+        pictures
+            .par_iter_mut()
+            .enumerate()
+            .try_for_each(|(index, picture)| job.fill_picture(index, picture))
     }
 }
 
@@ -243,17 +270,30 @@ impl Job<'_> {
         let (span, row_bytes) = ((height / 8).clamp(1, SPAN), result.row_bytes());
         let fill_band = |(band, bytes): (usize, &mut [u8])| {
             let (sums, weights) = ([[Vec4::ZERO; SPAN]; SPAN], [[0.0; SPAN]; SPAN]);
-            let mut tile = Tile { picture, origin: DVec2::ZERO, sums, weights, is_weighted: false, block: Block::default() };
+            let mut tile = Tile {
+                picture,
+                origin: DVec2::ZERO,
+                sums,
+                weights,
+                is_weighted: false,
+                block: Block::default(),
+            };
             for left in (0..width).step_by(span) {
                 let size = [span.min(width - left), bytes.len() / row_bytes];
                 tile.origin = pair([left, band * span]);
                 if !self.fill_tile(&mut tile, size, self.pass.wanted) {
                     continue;
                 }
-                for (line, (colors, row)) in tile.sums.iter_mut().zip(bytes.chunks_exact_mut(row_bytes)).enumerate() {
+                for (line, (colors, row)) in
+                    tile.sums.iter_mut().zip(bytes.chunks_exact_mut(row_bytes)).enumerate()
+                {
                     let colors = &mut colors[..size[0]];
-                    self.pass.finish_row(TexelAt { picture, x: left, y: band * span + line }, colors);
-                    format.store(colors, &mut row[left * format.bytes()..][..size[0] * format.bytes()]);
+                    self.pass
+                        .finish_row(TexelAt { picture, x: left, y: band * span + line }, colors);
+                    format.store(
+                        colors,
+                        &mut row[left * format.bytes()..][..size[0] * format.bytes()],
+                    );
                 }
             }
             self.rows_done.advance(bytes.len() / row_bytes)

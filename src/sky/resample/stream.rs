@@ -19,7 +19,11 @@ const MARGIN_ROWS: usize = 8;
 
 impl Pass<'_> {
     /// Resamples the `original` that `sky` is a smaller copy of.
-    pub fn resample_original(self, sky: &Sky, original: &Original) -> Result<Vec<Picture>, ReprojectError> {
+    pub fn resample_original(
+        self,
+        sky: &Sky,
+        original: &Original,
+    ) -> Result<Vec<Picture>, ReprojectError> {
         let (from, Target { grid: to, old_from_new, .. }) = (original.grid(), self.target);
         if from == to && old_from_new.abs_diff_eq(DMat3::IDENTITY, 1e-12) {
             return self.copy_original(original);
@@ -27,7 +31,8 @@ impl Pass<'_> {
         let row_at = |angle: f64| (angle / PI * from.height as f64) as usize;
         let tile_diagonal = 1.5 * SPAN as f64 * to.widest_texel_angle();
         let window_rows = STEP_ROWS + row_at(tile_diagonal) + 2 * MARGIN_ROWS + 1;
-        let mut window = [Picture::zeroed(from.width, window_rows.min(from.height), original.format())];
+        let mut window =
+            [Picture::zeroed(from.width, window_rows.min(from.height), original.format())];
 
         let steps = from.height.div_ceil(STEP_ROWS);
         let rows_done = self.progress.counter(Stage::Resampling, steps * to.pictures() * to.height);
@@ -45,7 +50,8 @@ impl Pass<'_> {
             rows_read = end;
 
             let wanted = |picture: usize, axis: DVec3, half_angle: f64| {
-                let first_row = row_at(axis.y.clamp(-1.0, 1.0).acos() - half_angle).saturating_sub(MARGIN_ROWS);
+                let first_row =
+                    row_at(axis.y.clamp(-1.0, 1.0).acos() - half_angle).saturating_sub(MARGIN_ROWS);
                 first_row / STEP_ROWS == step && (self.wanted)(picture, axis, half_angle)
             };
             let source = Source { grid: from, pictures: &window, top };
@@ -58,16 +64,20 @@ impl Pass<'_> {
     fn copy_original(self, original: &Original) -> Result<Vec<Picture>, ReprojectError> {
         let Grid { width, height, .. } = self.target.grid;
         let mut window = Picture::zeroed(width, STEP_ROWS, original.format());
-        let (mut pictures, rows_done) = (self.blank_pictures(), self.progress.counter(Stage::Resampling, height));
+        let (mut pictures, rows_done) =
+            (self.blank_pictures(), self.progress.counter(Stage::Resampling, height));
         for top in (0..height).step_by(STEP_ROWS) {
             let (rows, row_bytes) = (STEP_ROWS.min(height - top), window.row_bytes());
             original.read(top, &mut window.bytes_mut()[..rows * row_bytes])?;
             let blank = || vec![Vec4::ZERO; width];
-            pictures[0].par_rows_mut().skip(top).take(rows).for_each_init(blank, |colors, (y, row)| {
-                window.load_row(y - top, colors);
-                self.finish_row(TexelAt { picture: 0, x: 0, y }, colors);
-                self.target.format.store(colors, row);
-            });
+            pictures[0].par_rows_mut().skip(top).take(rows).for_each_init(
+                blank,
+                |colors, (y, row)| {
+                    window.load_row(y - top, colors);
+                    self.finish_row(TexelAt { picture: 0, x: 0, y }, colors);
+                    self.target.format.store(colors, row);
+                },
+            );
             rows_done.advance(rows)?;
         }
         Ok(pictures)

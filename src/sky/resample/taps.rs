@@ -80,13 +80,23 @@ pub(super) struct Block {
 
 impl Block {
     /// Decodes all that `kernel` touches at positions from `least` to `most`, across any border.
-    pub fn load(&mut self, source: &Source, picture: usize, [least, most]: [DVec2; 2], kernel: &Kernel) {
+    pub fn load(
+        &mut self,
+        source: &Source,
+        picture: usize,
+        [least, most]: [DVec2; 2],
+        kernel: &Kernel,
+    ) {
         // The slack allows for rounding in single precision.
         self.origin = (least - kernel.lead - 0.01).floor().as_i64vec2();
         let last_start = (most - kernel.lead + 0.01).floor().as_i64vec2() - self.origin;
         let [width, height] = [0, 1].map(|axis| last_start[axis] as usize + kernel.texels[axis]);
         self.width = width;
-        prefetch(&source.pictures[picture], self.origin - I64Vec2::Y * source.top as i64, [width, height]);
+        prefetch(
+            &source.pictures[picture],
+            self.origin - I64Vec2::Y * source.top as i64,
+            [width, height],
+        );
         self.colors.resize(self.colors.len().max(width * height), Vec4::ZERO);
         let rows = self.colors.chunks_exact_mut(width).take(height).zip(self.origin.y..);
         with_texel!(source.pictures[0].format(), T => {
@@ -223,7 +233,8 @@ fn load_row<T: Texel>(source: &Source, picture: usize, left: i64, y: i64, colors
         && left as usize + colors.len() <= grid.width
         && (0..grid.height as i64).contains(&y);
     if is_inside {
-        let texels = &pictures[picture].texels::<T>()[(y as usize - top) * grid.width + left as usize..];
+        let texels =
+            &pictures[picture].texels::<T>()[(y as usize - top) * grid.width + left as usize..];
         return colors
             .iter_mut()
             .zip(texels)
@@ -231,6 +242,7 @@ fn load_row<T: Texel>(source: &Source, picture: usize, left: i64, y: i64, colors
     }
     for (color, x) in colors.iter_mut().zip(left..) {
         let at = grid.wrap(picture, x, y);
-        *color = pictures[at.picture].texels::<T>()[(at.y - top) * grid.width + at.x].load_weighted();
+        *color =
+            pictures[at.picture].texels::<T>()[(at.y - top) * grid.width + at.x].load_weighted();
     }
 }
