@@ -4,9 +4,11 @@ use rayon::prelude::*;
 use strum::{Display, EnumMessage, IntoStaticStr, VariantArray};
 use welkin::color::linear_from_srgb;
 use welkin::cube::{CUBE_FROM_WORLD, Face};
+use welkin::generate::{ClearSky, Gradient};
 use welkin::glam::{DVec2, Vec3, Vec4};
 use welkin::io::{FileKind, Loaded, Origin, Report};
-use welkin::sky::Layout;
+use welkin::picture::SizeError;
+use welkin::sky::{Layout, Projection};
 use welkin::{Cubemap, Format, Named, Picture, Sky};
 
 /// A sky that needs no file.
@@ -30,6 +32,43 @@ pub enum Builtin {
     Day,
     /// Each face with its name, a grid and a letter F
     Labelled,
+    /// An atmosphere from noon to night, with --sun-at YAW,PITCH, --haze and --ground-color
+    Clear,
+    /// Three colours, which --colors sets
+    Gradient,
+}
+
+/// How the skies that are painted on request should look, and at what size.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Recipe {
+    pub clear: ClearSky,
+    pub gradient: Gradient,
+    pub canvas: Canvas,
+}
+
+/// What a sky is painted on. Painting it in the output's own grid saves resampling it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Canvas {
+    pub projection: Projection,
+    /// The face edge, or the picture's width.
+    pub width: usize,
+    /// A gradient is dithered for 8 bits, and smooth otherwise.
+    pub is_8_bit: bool,
+}
+
+impl Canvas {
+    /// The detail that a painted sky has unless a size is asked for.
+    pub const USUAL_FACE_SIZE: usize = 1024;
+
+    pub fn cube(face_size: usize) -> Self {
+        Self { projection: Projection::Cube, width: face_size, is_8_bit: true }
+    }
+}
+
+impl Default for Canvas {
+    fn default() -> Self {
+        Self::cube(Self::USUAL_FACE_SIZE)
+    }
 }
 
 macro_rules! faces_in {
@@ -45,15 +84,10 @@ macro_rules! faces_in {
 const SUN_RADIUS: f32 = 0.004_65;
 
 impl Builtin {
-    /// Decodes the sky.
+    /// The sky as it is by default.
+    #[allow(dead_code, reason = "the tests and benchmarks use it")]
     pub fn sky(self) -> Sky {
-        let face = |&face: &Face| match self {
-            Self::Labelled => decode(faces_in!("labelled")[face as usize]),
-            Self::Day => with_radiance(&decode(faces_in!("sky")[face as usize]), face),
-        };
-        let faces: Vec<Picture> = Face::ALL.par_iter().map(face).collect();
-        let cube = Cubemap::new(Face::each(|face| faces[face as usize].clone()));
-        cube.expect("the built-in faces are of one size").into()
+        self.load(&Recipe::default()).expect("the usual size is within the limits").sky
     }
 
     /// What to call it.
@@ -61,23 +95,48 @@ impl Builtin {
         format!("built-in {self} sky")
     }
 
+    /// Whether it is painted on request, at any size.
+    pub fn is_painted(self) -> bool {
+        matches!(self, Self::Clear | Self::Gradient)
+    }
+
     /// The sky with a report, as loading gives for a file.
-    pub fn load(self) -> Loaded {
-        let sky = self.sky();
+    pub fn load(self, recipe: &Recipe) -> Result<Loaded, SizeError> {
+        let Canvas { projection, width, is_8_bit } = recipe.canvas;
+        let sky = match self {
+            Self::Day => {
+                cube_of(|face| with_radiance(&decode(faces_in!("sky")[face as usize]), face))
+            }
+            Self::Labelled => cube_of(|face| decode(faces_in!("labelled")[face as usize])),
+            Self::Clear => recipe.clear.paint(projection, width)?,
+            Self::Gradient if is_8_bit => recipe.gradient.paint_8_bit(projection, width)?,
+            Self::Gradient => recipe.gradient.paint(projection, width)?,
+        };
         let encoding = if sky.is_hdr() { "linear" } else { "sRGB" }.into();
         let origin = Origin {
             file_format: FileKind::Jpeg,
-            size: [sky.face_size(); 2],
+            size: [sky.pictures()[0].width(), sky.pictures()[0].height()],
             pixel_format: sky.format().to_string(),
             encoding,
-            is_lossy: true,
+            is_lossy: !self.is_painted(),
             block: None,
         };
-        Loaded {
-            report: Report::new(self.title(), Layout::Cube, "it is built in".into(), origin),
+        let layout = match sky.projection() {
+            Projection::Cube => Layout::Cube,
+            Projection::Equirect => Layout::Equirect,
+            Projection::Octahedral => Layout::Octahedral,
+        };
+        Ok(Loaded {
+            report: Report::new(self.title(), layout, "it is built in".into(), origin),
             sky,
-        }
+        })
     }
+}
+
+fn cube_of(picture: impl Fn(Face) -> Picture + Sync) -> Sky {
+    let faces: Vec<Picture> = Face::ALL.par_iter().map(|&face| picture(face)).collect();
+    let cube = Cubemap::new(Face::each(|face| faces[face as usize].clone()));
+    cube.expect("the built-in faces are of one size").into()
 }
 
 fn decode(jpeg: &[u8]) -> Picture {

@@ -7,7 +7,7 @@ use welkin::Progress;
 use welkin::Sky;
 use welkin::adjust::{AdjustError, Adjusted, Adjustments, Covers};
 use welkin::bake::Bake;
-use welkin::io::{Outputs, Report};
+use welkin::io::{BakeOptions, Outputs, Report};
 
 use crate::advice::adjusting;
 
@@ -26,11 +26,12 @@ pub fn adjust(
 pub fn bake(
     adjusted: Adjusted,
     size: usize,
+    options: BakeOptions,
     folder: &Path,
     outputs: Outputs,
     progress: &Progress,
 ) -> Result<Vec<String>> {
     outputs.check_bake(folder)?;
     let bake = Bake::of_adjusted(&adjusted, size, progress)?;
-    Ok(adjusting::bake_notes(bake.save(adjusted, folder, outputs)?))
+    Ok(adjusting::bake_notes(bake.save_with(adjusted, folder, options, outputs, progress)?))
 }

@@ -181,7 +181,7 @@ impl Bake {
 }
 
 /// The adjusted sky as a cube, in sRGB's primaries.
-pub(crate) fn cube_of(
+fn cube_of(
     adjusted: &Adjusted,
     size: usize,
     format: Format,

@@ -1,19 +1,56 @@
 //! A bake as the files that engines load.
 
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use glam::Mat3;
+use glam::{DMat3, Mat3, Vec3};
 
+use super::encode::{Encoder, FileLevels, cube_levels, texel_count};
 use super::{
-    FileKind, LightingJson, Outputs, SaveError, TexelCoding, WriteOptions, encode_picture,
-    encode_texture,
+    FileKind, LightingJson, Outputs, Refusal, SaveError, TexelCoding, WriteOptions, encode_picture,
 };
 use crate::adjust::Adjusted;
-use crate::bake::{Bake, brdf_table, cube_of};
+use crate::bake::{Bake, brdf_table};
 use crate::color::{Primaries, ToneCurve};
 use crate::picture::Format;
-use crate::progress::Progress;
-use crate::sky::{OutOfRange, Sky};
+use crate::progress::{Progress, Stage};
+use crate::sky::{Description, Projection, Range, Reprojection, Sky};
+
+/// How a bake's cube maps are stored.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct BakeOptions {
+    /// The skybox's face edge. `None` keeps the sky's detail, up to [`BakeOptions::USUAL_SKYBOX_SIZE`].
+    pub skybox_size: Option<usize>,
+    /// The texels of all three. `None` is half floats, but an 8-bit sky keeps an 8-bit skybox.
+    pub pixels: Option<TexelCoding>,
+    /// Supercompresses them.
+    pub zstd: bool,
+}
+
+impl BakeOptions {
+    /// The largest face edge that a skybox has by default. It is sharp on a 1080p screen.
+    pub const USUAL_SKYBOX_SIZE: usize = 2048;
+
+    /// Refuses what no sky could be baked with. `size` is the specular map's face edge.
+    pub fn check(&self, size: usize) -> Result<(), SaveError> {
+        let coding = self.write(self.pixels).coding_for(FileKind::Ktx2, Format::RgbHalf);
+        let multiple = self.pixels.map_or(1, TexelCoding::block_edge);
+        // The diffuse map and the usual sizes are powers of two.
+        if let Some(coding) = self.pixels.filter(|_| multiple > 4) {
+            return Err(Refusal::BakeBlocks(coding).into());
+        }
+        let coding = coding?;
+        match self.skybox_size.into_iter().chain([size]).find(|size| !size.is_multiple_of(multiple))
+        {
+            Some(size) => Err(Refusal::PartialBlocks { coding, size, multiple }.into()),
+            None => Ok(()),
+        }
+    }
+
+    fn write(&self, pixels: Option<TexelCoding>) -> WriteOptions {
+        WriteOptions { pixels, zstd: self.zstd, ..WriteOptions::default() }
+    }
+}
 
 /// What had to be done to store a bake.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -45,64 +82,150 @@ impl Bake {
         folder: &Path,
         outputs: Outputs,
     ) -> Result<SavedBake, SaveError> {
+        self.save_with(sky, folder, BakeOptions::default(), outputs, &Progress::default())
+    }
+
+    /// Like [`Bake::save`], with a choice of how the maps are stored, and a way to follow and cancel it.
+    pub fn save_with(
+        &self,
+        sky: impl Into<Adjusted>,
+        folder: &Path,
+        options: BakeOptions,
+        outputs: Outputs,
+        progress: &Progress,
+    ) -> Result<SavedBake, SaveError> {
+        options.check(self.maps.specular.face_size())?;
         outputs.check_bake(folder)?;
         let adjusted = sky.into();
         let curve = if adjusted.sky.is_hdr() { ToneCurve::default() } else { ToneCurve::Clip };
         let primaries = adjusted.sky.description().primaries;
         let clipped_from = adjusted.sky.exceeds_gamut(Primaries::SRGB).then_some(primaries);
-        let textures = || {
-            let skybox = cube_of(
-                &adjusted,
-                adjusted.sky.face_size(),
-                Format::RgbFloat,
-                &Progress::default(),
-            )?;
-            drop(adjusted);
-            let maps = [
-                Sky::from(skybox).with_mips(),
-                self.maps.specular.clone(),
-                self.maps.diffuse.clone().into(),
-            ];
-            as_halves(&maps).map_err(|misfit| SaveError::OutOfRange {
-                coding: TexelCoding::Half,
-                misfit,
-                exposure_ev: 0.0,
+        let (cubes, scale) = stored_at_one_scale(self.cube_maps(adjusted, options)?, progress)?;
+
+        let files: Vec<(Encoder, FileLevels)> = cubes
+            .into_iter()
+            .map(|(map, cube)| {
+                let encoder = Encoder::new(
+                    &cube,
+                    FileKind::Ktx2,
+                    map.coding,
+                    map.format,
+                    options.write(Some(map.coding)),
+                );
+                (encoder, cube_levels(&if map.needs_mips { cube.with_mips() } else { cube }))
             })
-        };
-        let (textures, preview) = rayon::join(textures, || {
-            encode_picture(&self.preview(curve), FileKind::Png, WriteOptions::default())
-        });
-        let (maps, scale) = textures?;
-        let json = serde_json::to_string_pretty(&LightingJson::new(self, scale))
-            .expect("it is plain data");
-        let mut contents = maps
-            .iter()
-            .map(|map| encode_texture(map, WriteOptions::default()))
-            .collect::<Result<Vec<_>, _>>()?;
-        contents.extend([
-            encode_picture(brdf_table(), FileKind::Ktx2, WriteOptions::default())?,
-            (json + "\n").into(),
-            preview?,
-        ]);
-        outputs.write(&Self::paths(folder).into_iter().zip(contents).collect::<Vec<_>>())?;
+            .collect();
+        let counter = progress
+            .counter(Stage::Writing, files.iter().map(|(_, levels)| texel_count(levels)).sum());
+        let paths = Self::paths(folder);
+        outputs.write_with(&paths, |index, writer| {
+            let bytes = match index {
+                0..3 => return files[index].0.write(&files[index].1, writer, &counter),
+                3 => encode_picture(brdf_table(), FileKind::Ktx2, WriteOptions::default())?,
+                4 => (serde_json::to_string_pretty(&LightingJson::new(self, scale))
+                    .expect("it is plain data")
+                    + "\n")
+                    .into(),
+                _ => encode_picture(&self.preview(curve), FileKind::Png, WriteOptions::default())?,
+            };
+            writer
+                .write_all(&bytes)
+                .map_err(|cause| SaveError::Io { path: paths[index].clone(), cause })
+        })?;
         Ok(SavedBake { scale, clipped_from })
+    }
+
+    /// The skybox, the specular map and the diffuse map, each with the sky that it is made of.
+    fn cube_maps(
+        &self,
+        adjusted: Adjusted,
+        options: BakeOptions,
+    ) -> Result<[(CubeMap, Sky); 3], SaveError> {
+        let (sky, color) = (&adjusted.sky, adjusted.color(Primaries::SRGB));
+        let is_within_white = !sky.is_hdr() && (color * Vec3::ONE).max_element() < 1.001;
+        let coding = options.pixels.unwrap_or(TexelCoding::Half);
+        if !is_within_white && !coding.format(true, false).is_hdr() {
+            return Err(Refusal::BakeClips(coding).into());
+        }
+        let is_8_bit = is_within_white && matches!(sky.format(), Format::Rgb8 | Format::Rgba8);
+        let skybox_coding =
+            options.pixels.unwrap_or(if is_8_bit { TexelCoding::Eight } else { coding });
+        let usual_size = sky.natural_width(Projection::Cube).min(BakeOptions::USUAL_SKYBOX_SIZE);
+        let skybox = CubeMap {
+            size: options.skybox_size.unwrap_or(usual_size.next_multiple_of(coding.block_edge())),
+            old_from_new: adjusted.old_from_new(),
+            color,
+            coding: skybox_coding,
+            format: skybox_coding.format(!is_8_bit, false),
+            needs_mips: true,
+        };
+        let lighting = |map: Sky| {
+            let (size, format) = (map.face_size(), coding.format(true, false));
+            (
+                CubeMap {
+                    size,
+                    old_from_new: DMat3::IDENTITY,
+                    color: Mat3::IDENTITY,
+                    coding,
+                    format,
+                    needs_mips: false,
+                },
+                map,
+            )
+        };
+        Ok([
+            (skybox, sky.top_level()),
+            lighting(self.maps.specular.clone()),
+            lighting(self.maps.diffuse.clone().into()),
+        ])
     }
 }
 
-/// The maps in half floats, divided by a scale that they share. That is 1 if it can be.
-fn as_halves(maps: &[Sky]) -> Result<(Vec<Sky>, f32), OutOfRange> {
+/// How one of a bake's cube maps is made.
+#[derive(Clone, Copy)]
+struct CubeMap {
+    size: usize,
+    old_from_new: DMat3,
+    color: Mat3,
+    coding: TexelCoding,
+    format: Format,
+    needs_mips: bool,
+}
+
+impl CubeMap {
+    fn stored(self, source: &Sky, scale: f32, progress: &Progress) -> Result<Sky, SaveError> {
+        let Self { size, old_from_new, coding, format, .. } = self;
+        let color = self.color / scale;
+        let to =
+            Reprojection { projection: Projection::Cube, width: size, old_from_new, color, format };
+        let (cube, spread) = source.reprojected_within(&to, Range::Spread, progress)?;
+        source.verdict(spread, color, format).map_err(|misfit| SaveError::OutOfRange {
+            coding,
+            misfit,
+            exposure_ev: 0.0,
+        })?;
+        let description =
+            Description { credits: cube.description().credits.clone(), ..Description::default() };
+        Ok(cube.recolored(format, Mat3::IDENTITY).with_description(description))
+    }
+}
+
+/// The maps, divided by a scale that they share. That is 1 if it can be.
+fn stored_at_one_scale(
+    maps: [(CubeMap, Sky); 3],
+    progress: &Progress,
+) -> Result<(Vec<(CubeMap, Sky)>, f32), SaveError> {
     let attempt = |scale: f32| {
-        let stored = |map: &Sky| {
-            map.recolored(map.format(), Mat3::IDENTITY / scale).try_stored_as(Format::RgbaHalf)
-        };
-        maps.iter().map(stored).collect::<Result<_, _>>().map(|stored| (stored, scale))
+        maps.iter()
+            .map(|(map, source)| Ok((*map, map.stored(source, scale, progress)?)))
+            .collect::<Result<Vec<_>, SaveError>>()
     };
     // Each failure names the exposure that suits one map, and the next may need more.
     let (mut scale, mut result) = (1.0, attempt(1.0));
-    for _ in maps {
-        let Err(misfit) = result else { break };
+    for _ in &maps {
+        let Err(SaveError::OutOfRange { misfit, .. }) = result else { break };
         scale /= misfit.exposure_ev.exp2();
         result = attempt(scale);
     }
-    result
+    Ok((result?, scale))
 }

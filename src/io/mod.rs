@@ -16,7 +16,7 @@ mod metadata;
 mod output;
 mod save_error;
 
-pub use bake::SavedBake;
+pub use bake::{BakeOptions, SavedBake};
 pub use convert::{Choices, Conversion, ConversionNote, Converted, Plan};
 pub use decode::{ReadNote, is_decoding};
 pub use encode::{encode_picture, encode_texture};
@@ -26,7 +26,7 @@ pub use lighting_json::{LightingJson, SunJson};
 pub use load::{
     Examined, FoundSky, InitialView, LoadOptions, Loaded, Note, Origin, Report, SetError,
     are_faces, as_one_sky, check_paths, examine, file_name, load, load_bytes, load_with, skies_in,
-    skies_under,
+    skies_named, skies_under,
 };
 pub use output::{Outputs, discard_unfinished_outputs};
 pub use save_error::{Refusal, SaveError};

@@ -52,6 +52,12 @@ pub enum Refusal {
         /// What it must be a multiple of.
         multiple: usize,
     },
+    /// A bake was asked for blocks that its small maps do not divide into.
+    #[error("a bake's maps divide only into blocks of 4 by 4, and those of `{0}` are larger")]
+    BakeBlocks(TexelCoding),
+    /// A bake of light above white was asked for texels that stop at white.
+    #[error("`{0}` texels stop at white, so they cannot hold this sky's light")]
+    BakeClips(TexelCoding),
     /// A cube texture was asked of a sky that is no cube.
     #[error("only a cube can be written as a cube texture")]
     NotACube,

@@ -1,5 +1,6 @@
 //! One test program, so that the library is linked once. The ignored tests run in `just test-all`.
 
+mod adjust;
 mod bake;
 #[allow(dead_code, reason = "the program uses the rest")]
 #[path = "../../src/app/builtin.rs"]
@@ -10,6 +11,7 @@ mod command_line;
 mod containers;
 mod convert;
 mod damage;
+mod diff;
 mod drawing;
 mod embedding;
 mod fixtures;

@@ -3,8 +3,11 @@
 use welkin::adjust::{Adjustments, SunChange};
 use welkin::camera::Heading;
 use welkin::color::WhiteBalance;
+use welkin::generate::ClearSky;
+use welkin::sky::Reorientation;
 
-use super::{exposure, finite, heading, within};
+use super::{SkyArgs, Usage, exposure, finite, heading, within};
+use crate::builtin::Builtin;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, clap::Args)]
 #[command(next_help_heading = "Adjusting, in this order")]
@@ -36,9 +39,30 @@ pub struct AdjustArgs {
     /// Mirror the sky, so that left and right change places
     #[arg(long)]
     mirror: bool,
-    /// Turn the sky until its sun is at this yaw
-    #[arg(long, value_name = "YAW", value_parser = finite, allow_hyphen_values = true)]
-    sun_at: Option<f32>,
+    /// Turn the sky until its sun is at this yaw. With --builtin clear, a pitch sets the time of day
+    #[arg(long, value_name = "YAW[,PITCH]", value_parser = sun_place, allow_hyphen_values = true)]
+    sun_at: Option<SunPlace>,
+}
+
+/// Where the sun should be seen.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct SunPlace {
+    yaw_deg: f32,
+    pitch_deg: Option<f32>,
+}
+
+impl SunPlace {
+    /// With no pitch, it has the clear sky's usual one.
+    pub fn heading(self) -> Heading {
+        Heading::new(self.yaw_deg, self.pitch_deg.unwrap_or(ClearSky::default().sun_pitch_deg), 0.0)
+    }
+}
+
+pub fn sun_place(text: &str) -> Result<SunPlace, String> {
+    let (yaw, pitch) = text.split_once(',').map_or((text, None), |(yaw, pitch)| (yaw, Some(pitch)));
+    let pitch_deg =
+        pitch.map(within(-90.0..=90.0)).transpose().map_err(|why| why + " for the pitch")?;
+    Ok(SunPlace { yaw_deg: finite(yaw)?, pitch_deg })
 }
 
 fn white_balance(text: &str) -> Result<WhiteBalance, String> {
@@ -63,6 +87,15 @@ fn sun_change(text: &str) -> Result<SunChange, String> {
 }
 
 impl AdjustArgs {
+    /// Hands `--sun-at` to a sky that paints its own sun, and refuses options that are for another sky.
+    pub fn place_sun(&mut self, sky: &mut SkyArgs) -> Result<(), Usage> {
+        let place = self
+            .sun_at
+            .take_if(|place| place.pitch_deg.is_some() || sky.builtin == Some(Builtin::Clear));
+        let turn = Reorientation { rotate: self.rotate.unwrap_or_default(), mirror: self.mirror };
+        sky.place_sun(place.map(SunPlace::heading), turn)
+    }
+
     pub fn adjustments(&self) -> Adjustments {
         Adjustments {
             mend_seams: self.mend_seams,
@@ -72,7 +105,7 @@ impl AdjustArgs {
             exposure_ev: self.exposure.unwrap_or_default(),
             rotate: self.rotate.unwrap_or_default(),
             mirror: self.mirror,
-            sun_at_deg: self.sun_at,
+            sun_at_deg: self.sun_at.map(|place| place.yaw_deg),
         }
     }
 

@@ -1,11 +1,13 @@
 //! The arguments that name a sky and a view: read from the command line, and written back to one.
 
 mod adjust;
+mod painting;
 mod reading;
 mod sky;
 mod view;
 
-pub use adjust::AdjustArgs;
+pub use adjust::{AdjustArgs, SunPlace, sun_place};
+pub use painting::PaintingArgs;
 pub use reading::{ReadingArgs, reading_option};
 pub use sky::SkyArgs;
 pub use view::ViewArgs;
@@ -15,6 +17,11 @@ use std::ops::RangeInclusive;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use welkin::Named;
 use welkin::camera::Heading;
+
+/// A request that is wrong whatever the files hold.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct Usage(pub &'static str);
 
 /// A parser for one of the library's choices, whose meanings become the help.
 pub fn choice<T: Named + Send + Sync>() -> impl TypedValueParser<Value = T> {

@@ -86,6 +86,12 @@ impl ReadingArgs {
         from.map_or(options, |reading| options.reading(reading))
     }
 
+    /// Whether these options describe a single picture, and so rule out a set of faces.
+    pub fn reads_one_file(&self) -> bool {
+        self.coverage.is_some()
+            || matches!(self.from, Some(Reading::Layout(layout)) if layout != Layout::Faces)
+    }
+
     /// The options that give this again.
     pub fn to_shell(self) -> Vec<String> {
         let Self { from, coverage, order, as_is, transfer, fit_faces, rebuild_mips, alone: _ } =

@@ -8,7 +8,7 @@ use welkin::view::{
     HiddenFaces, LensKind, Magnifier, Mode, SceneKind, Shading, SkyStyle, Unfold, View,
 };
 
-use super::{AdjustArgs, SkyArgs, choice, finite, three_numbers, within};
+use super::{AdjustArgs, SkyArgs, Usage, choice, finite, three_numbers, within};
 use crate::still_life;
 
 /// Objects are seen from a little above, so that their shadows show.
@@ -124,6 +124,11 @@ fn field_of_view(text: &str) -> Result<f32, String> {
 }
 
 impl ViewArgs {
+    /// See [`AdjustArgs::place_sun`].
+    pub fn place_sun(&mut self, sky: &mut SkyArgs) -> Result<(), Usage> {
+        self.adjust.place_sun(sky)
+    }
+
     pub fn adjustments(&self) -> Adjustments {
         self.adjust.adjustments()
     }

@@ -1,14 +1,16 @@
 //! `welkin bake`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
 
 use anyhow::Result;
 
-use super::terminal::Progress;
-use crate::args::{AdjustArgs, SkyArgs};
+use super::batch::Batch;
+use crate::args::{self, AdjustArgs, SkyArgs};
+use crate::builtin::Canvas;
 use crate::jobs;
 use welkin::bake::Bake as Lighting;
-use welkin::io::Outputs;
+use welkin::io::{BakeOptions, Outputs, TexelCoding};
 
 const SIZES: std::ops::RangeInclusive<i64> =
     Lighting::SMALLEST_SIZE as i64..=Lighting::LARGEST_SIZE as i64;
@@ -20,12 +22,21 @@ const SIZES: std::ops::RangeInclusive<i64> =
     mut_arg("paths", super::needs_sky)
 )]
 pub struct Bake {
-    /// The folder for skybox.ktx2, specular.ktx2, diffuse.ktx2, brdf.ktx2, lighting.json and preview.png
+    /// The folder for skybox.ktx2, specular.ktx2, diffuse.ktx2, brdf.ktx2, lighting.json and preview.png. {name} in it makes one for each sky
     #[arg(short, long, value_name = "DIR")]
     output: PathBuf,
     /// The specular map's face edge
     #[arg(long, value_name = "N", default_value_t = Lighting::DEFAULT_SIZE as u16, value_parser = clap::value_parser!(u16).range(SIZES))]
     size: u16,
+    /// The skybox's face edge [default: the sky's own, up to 2048]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
+    skybox_size: Option<u16>,
+    /// How the three cube maps are stored [default: half, but an 8-bit sky keeps an 8-bit skybox]
+    #[arg(long, value_parser = args::choice::<TexelCoding>())]
+    pixels: Option<TexelCoding>,
+    /// Supercompress the cube maps
+    #[arg(long)]
+    zstd: bool,
     #[command(flatten)]
     sky: SkyArgs,
     #[command(flatten)]
@@ -33,17 +44,30 @@ pub struct Bake {
 }
 
 impl Bake {
-    pub fn run(self) -> Result<()> {
-        let progress = Progress::new();
-        let (adjusted, report) = progress.load_adjusted(&self.sky, &self.adjust.adjustments())?;
-        let outputs = Outputs::protecting(&report.files);
-        progress.notes(jobs::bake(
-            adjusted,
-            self.size.into(),
-            &self.output,
-            outputs,
-            &progress.listener(),
-        )?);
-        Ok(())
+    pub fn run(mut self) -> Result<ExitCode> {
+        self.adjust.place_sun(&mut self.sky)?;
+        let (size, skybox_size) = (self.size.into(), self.skybox_size.map(usize::from));
+        let options = BakeOptions { skybox_size, pixels: self.pixels, zstd: self.zstd };
+        options.check(size)?;
+        self.sky.painting.canvas =
+            Canvas::cube(skybox_size.unwrap_or(Canvas::USUAL_FACE_SIZE).max(size));
+
+        let files = |folder: &Path| Ok(Lighting::paths(folder).into());
+        let outcome = Batch::writing(&self.sky, &self.output, files)?.run(|member, progress| {
+            let (adjusted, report) =
+                progress.load_adjusted(&member.source, &self.adjust.adjustments())?;
+            let (folder, outputs) =
+                (member.output(&self.output), Outputs::protecting(&report.files));
+            progress.notes(jobs::bake(
+                adjusted,
+                size,
+                options,
+                &folder,
+                outputs,
+                &progress.listener(),
+            )?);
+            Ok(())
+        })?;
+        Ok(outcome.finish(&[(outcome.done().count(), "baked")]))
     }
 }

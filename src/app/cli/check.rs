@@ -4,11 +4,13 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 
-use super::terminal::{self, Progress};
+use super::batch::Batch;
+use super::terminal;
 use super::verdict::{Rules, Verdict};
-use crate::args::SkyArgs;
+use crate::args::{self, SkyArgs, SunPlace};
+use welkin::sky::Reorientation;
 
-/// Judge a sky as it is stored. Exits 3 if it has errors
+/// Judge each sky as it is stored. Exits 3 if one has errors
 #[derive(clap::Args)]
 #[command(
     after_help = "Example:\n  welkin check assets/sky/ --json --allow seam",
@@ -22,20 +24,27 @@ pub struct Check {
     rules: Rules,
     #[command(flatten)]
     sky: SkyArgs,
+    /// Where the sun of --builtin clear is
+    #[arg(long, value_name = "YAW,PITCH", value_parser = args::sun_place, allow_hyphen_values = true, hide = true)]
+    sun_at: Option<SunPlace>,
 }
 
 impl Check {
-    pub fn run(self) -> Result<ExitCode> {
-        let progress = Progress::new();
-        progress.step("checking");
-        let verdict = Verdict::of(&self.sky, &self.rules)?;
-        drop(progress);
-        let text =
-            if self.json { serde_json::to_string_pretty(&verdict)? } else { verdict.in_full() };
-        match terminal::print(&text) {
-            // The verdict stands even if nobody reads to the end.
-            Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => Err(error.into()),
-            _ => Ok(ExitCode::from(if verdict.sound { 0 } else { 3 })),
-        }
+    pub fn run(mut self) -> Result<ExitCode> {
+        self.sky.place_sun(self.sun_at.map(SunPlace::heading), Reorientation::default())?;
+        let outcome = Batch::reading(&self.sky).run(|member, progress| {
+            progress.step("checking");
+            Ok(Verdict::of(&member.source, &self.rules)?)
+        })?;
+        let as_text = if outcome.is_one_sky() { Verdict::in_full } else { Verdict::in_brief };
+        terminal::print_result(&if self.json {
+            outcome.to_json(|verdict| serde_json::json!(verdict))
+        } else {
+            outcome.done().map(as_text).collect::<Vec<_>>().join("\n")
+        })?;
+        let [sound, faulty] = [true, false]
+            .map(|sound| outcome.done().filter(|verdict| verdict.sound == sound).count());
+        let status = outcome.finish(&[(sound, "sound"), (faulty, "with faults")]);
+        Ok(if faulty > 0 && status == ExitCode::SUCCESS { ExitCode::from(3) } else { status })
     }
 }

@@ -1,28 +1,31 @@
 //! `welkin convert`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
 
 use anyhow::Result;
 
-use super::terminal::Progress;
+use super::batch::Batch;
 use crate::advice::files::conversion_note;
 use crate::args::{self, AdjustArgs, SkyArgs};
+use crate::builtin::{Builtin, Canvas, Recipe};
 use welkin::color::{Tone, ToneCurve};
-use welkin::io::{Conversion, Outputs, TexelCoding, WriteOptions};
-use welkin::sky::{Engine, Layout};
+use welkin::io::{Choices, Conversion, Outputs, Plan, TexelCoding, WriteOptions};
+use welkin::sky::{Engine, Layout, Projection};
 
 const EXAMPLES: &str = "\
 Examples:
   welkin convert pano.jpg -o sky_{face}.png --size 1024
   welkin convert faces/ -o pano.jpg --to equirect
   welkin convert sky.hdr -o sky.ktx2 --pixels rgb9e5 --zstd
+  welkin convert hdris/ -o small/{name}.exr --size 1024
   welkin convert sky.ktx2 -o web/{face}.jpg --for threejs";
 
 /// Write a sky in another layout, format, size or heading
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES, mut_arg("paths", super::needs_sky))]
 pub struct Convert {
-    /// A .png, .jpg, .webp, .tif, .tga, .hdr, .exr, .ktx2 or .dds file. {face} in it makes six
+    /// A .png, .jpg, .webp, .tif, .tga, .hdr, .exr, .ktx2 or .dds file. {face} in it makes six, and {name} one for each sky
     #[arg(short, long, value_name = "OUT")]
     output: PathBuf,
     /// The layout [default: what OUT implies, or else the sky's own]
@@ -53,7 +56,8 @@ pub struct Convert {
 }
 
 impl Convert {
-    pub fn run(self) -> Result<()> {
+    pub fn run(mut self) -> Result<ExitCode> {
+        self.adjust.place_sun(&mut self.sky)?;
         let quality =
             self.quality.unwrap_or(self.pixels.unwrap_or(TexelCoding::Eight).usual_quality());
         let conversion = Conversion {
@@ -64,12 +68,36 @@ impl Convert {
             write: WriteOptions { pixels: self.pixels, quality, zstd: self.zstd },
             ..Conversion::default()
         };
-        let plan = conversion.plan(&self.output)?;
-        let progress = Progress::new();
-        let (adjusted, report) = progress.load_adjusted(&self.sky, &self.adjust.adjustments())?;
-        let outputs = Outputs::protecting(&report.files);
-        let notes = plan.run_with(adjusted, report.layout, outputs, &progress.listener())?;
-        progress.notes(notes.iter().map(conversion_note));
-        Ok(())
+        let files = |output: &Path| Ok(conversion.plan(output)?.paths().to_vec());
+        let outcome = Batch::writing(&self.sky, &self.output, files)?.run(|member, progress| {
+            let (plan, mut source) =
+                (conversion.plan(&member.output(&self.output))?, member.source.clone());
+            if let Some(builtin) = source.builtin.filter(|builtin| builtin.is_painted()) {
+                source.painting.canvas = canvas_for(builtin, &plan, conversion.size)?;
+            }
+            let (adjusted, report) = progress.load_adjusted(&source, &self.adjust.adjustments())?;
+            let outputs = Outputs::protecting(&report.files);
+            let notes = plan.run_with(adjusted, report.layout, outputs, &progress.listener())?;
+            progress.notes(notes.iter().map(conversion_note));
+            Ok(())
+        })?;
+        Ok(outcome.finish(&[(outcome.done().count(), "converted")]))
     }
+}
+
+/// The output's own grid and depth. Where nothing says otherwise, a painted sky is a panorama.
+fn canvas_for(builtin: Builtin, plan: &Plan, size: Option<usize>) -> Result<Canvas> {
+    let sample = builtin.load(&Recipe { canvas: Canvas::cube(24), ..Recipe::default() })?.sky;
+    let Choices { layout, coding, .. } = plan.choices(&sample, Layout::Equirect)?;
+    let projection = layout.projection();
+    let usual_width = match projection {
+        Projection::Cube => Canvas::USUAL_FACE_SIZE,
+        Projection::Equirect => 4 * Canvas::USUAL_FACE_SIZE,
+        Projection::Octahedral => 2 * Canvas::USUAL_FACE_SIZE,
+    };
+    let is_deep = matches!(
+        coding,
+        TexelCoding::Sixteen | TexelCoding::Half | TexelCoding::Float | TexelCoding::Rgb9e5
+    );
+    Ok(Canvas { projection, width: size.unwrap_or(usual_width), is_8_bit: !is_deep })
 }

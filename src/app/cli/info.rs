@@ -1,16 +1,20 @@
 //! `welkin info`.
 
+use std::process::ExitCode;
+
 use anyhow::Result;
 use serde_json::{Map, Value, json};
 
-use super::terminal::{self, Progress};
-use crate::args::SkyArgs;
-use welkin::Named;
+use super::batch::Batch;
+use super::terminal;
+use crate::args::{AdjustArgs, SkyArgs};
+use welkin::adjust::Adjustments;
 use welkin::color::luminance;
-use welkin::io::{Loaded, SunJson};
-use welkin::sky::{Brightness, Sun};
+use welkin::io::{FileKind, Loaded, Report, SunJson};
+use welkin::sky::{Brightness, Projection, Sun};
+use welkin::{Named, Sky};
 
-/// Say what a sky is, and why it was read that way
+/// Say what each sky is, and why it was read that way
 #[derive(clap::Args)]
 #[command(
     after_help = "Example:\n  welkin info sky.exr --json",
@@ -22,28 +26,62 @@ pub struct Info {
     json: bool,
     #[command(flatten)]
     sky: SkyArgs,
+    #[command(flatten)]
+    adjust: AdjustArgs,
 }
 
 impl Info {
-    pub fn run(self) -> Result<()> {
-        let loaded = Progress::new().load(&self.sky)?;
-        let brightness = loaded.sky.brightness();
-        let text = if self.json {
-            format!("{:#}", as_json(&loaded, brightness))
+    pub fn run(mut self) -> Result<ExitCode> {
+        self.adjust.place_sun(&mut self.sky)?;
+        let outcome = Batch::reading(&self.sky).run(|member, progress| {
+            let Loaded { mut sky, report } = progress.load(&member.source)?;
+            let (face_size, adjustments) =
+                (sky.natural_width(Projection::Cube), self.adjust.adjustments());
+            if adjustments != Adjustments::default() {
+                sky = progress
+                    .adjust(sky.as_held(), &report, &adjustments)?
+                    .to_sky(&progress.listener())?;
+            }
+            let facts = Facts {
+                face_size,
+                brightness: sky.brightness(),
+                sun: Sun::find(&sky),
+                sky,
+                report,
+            };
+            Ok((as_text(&facts), as_json(&facts)))
+        })?;
+        let texts: Vec<&str> = outcome.done().map(|(text, _)| text.as_str()).collect();
+        terminal::print_result(&if self.json {
+            outcome.to_json(|(_, json)| json.clone())
         } else {
-            as_text(&loaded, brightness)
-        };
-        Ok(terminal::print(&text)?)
+            texts.join("\n\n")
+        })?;
+        Ok(outcome.finish(&[(texts.len(), "read")]))
     }
 }
 
-fn as_text(Loaded { sky, report }: &Loaded, Brightness { peak, mean }: Brightness) -> String {
+struct Facts {
+    sky: Sky,
+    report: Report,
+    face_size: usize,
+    brightness: Brightness,
+    sun: Option<Sun>,
+}
+
+fn as_text(
+    Facts { sky, report, face_size, brightness: Brightness { peak, mean }, sun }: &Facts,
+) -> String {
     let ([width, height], origin) = (report.origin.size, &report.origin);
     let rows = [
         ("sky", report.name.clone()),
         ("layout", format!("{}, because {}", report.layout, report.reason)),
-        ("size", format!("{width} by {height}, for faces of {}", sky.face_size())),
-        ("pixels", format!("{} in {}", origin.pixel_format, origin.file_format)),
+        ("size", format!("{width} by {height}, for faces of {face_size}")),
+        (
+            "pixels",
+            origin.pixel_format.clone()
+                + &file_kind(report).map_or(String::new(), |kind| format!(" in {kind}")),
+        ),
         ("levels", sky.levels().len().max(1).to_string()),
         (
             "colour",
@@ -54,15 +92,20 @@ fn as_text(Loaded { sky, report }: &Loaded, Brightness { peak, mean }: Brightnes
             "mean",
             format!(
                 "{:.4} (red {:.4}, green {:.4}, blue {:.4}, in linear light)",
-                luminance(mean),
+                luminance(*mean),
                 mean.x,
                 mean.y,
                 mean.z
             ),
         ),
-        ("sun", Sun::find(sky).map_or("none".into(), describe_sun)),
+        ("sun", sun.map_or("none".into(), describe_sun)),
     ];
     terminal::table(rows)
+}
+
+/// A built-in sky has no file.
+fn file_kind(report: &Report) -> Option<FileKind> {
+    (!report.files.is_empty()).then_some(report.origin.file_format)
 }
 
 fn describe_sun(sun: Sun) -> String {
@@ -73,7 +116,9 @@ fn describe_sun(sun: Sun) -> String {
     )
 }
 
-fn as_json(Loaded { sky, report }: &Loaded, Brightness { peak, mean }: Brightness) -> Value {
+fn as_json(
+    Facts { sky, report, face_size, brightness: Brightness { peak, mean }, sun }: &Facts,
+) -> Value {
     let invalid: Map<_, _> = report
         .invalid
         .kinds()
@@ -90,16 +135,16 @@ fn as_json(Loaded { sky, report }: &Loaded, Brightness { peak, mean }: Brightnes
         "reason": report.reason,
         "width": report.origin.size[0],
         "height": report.origin.size[1],
-        "face_size": sky.face_size(),
+        "face_size": face_size,
         "levels": sky.levels().len().max(1),
         "hdr": sky.is_hdr(),
-        "file_format": report.origin.file_format.name(),
+        "file_format": file_kind(report).map(Named::name),
         "pixel_format": report.origin.pixel_format,
         "encoding": report.origin.encoding,
         "peak": peak,
-        "mean": luminance(mean),
+        "mean": luminance(*mean),
         "mean_rgb": mean.to_array(),
-        "sun": Sun::find(sky).map(SunJson::from),
+        "sun": sun.map(SunJson::from),
         "invalid_texels": invalid,
         "missing_face": report.missing.map(Named::name),
         "coverage": coverage,

@@ -1,6 +1,7 @@
 //! The `welkin` command: one file for each subcommand.
 
 mod bake;
+mod batch;
 mod check;
 mod convert;
 mod diff;
@@ -9,13 +10,14 @@ mod mends;
 mod render;
 mod terminal;
 mod verdict;
+mod workers;
 
 use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::{CommandFactory, Parser};
 
-use crate::args::{SkyArgs, ViewArgs};
+use crate::args::{SkyArgs, Usage, ViewArgs};
 use welkin::io::{LoadError, Refusal, SaveError};
 
 const EXAMPLES: &str = "\
@@ -56,11 +58,6 @@ enum Command {
     },
 }
 
-/// A request that is wrong whatever the files hold.
-#[derive(Debug, thiserror::Error)]
-#[error("{0}")]
-struct Usage(&'static str);
-
 /// Runs the command line of this process.
 pub fn main() -> ExitCode {
     env_logger::init();
@@ -84,13 +81,16 @@ pub fn main() -> ExitCode {
     })
 }
 
-fn run(arguments: Arguments) -> Result<ExitCode> {
+fn run(mut arguments: Arguments) -> Result<ExitCode> {
     match arguments.command {
-        None => open_window(arguments.sky, &arguments.view)?,
+        None => {
+            arguments.view.place_sun(&mut arguments.sky)?;
+            open_window(arguments.sky, &arguments.view)?;
+        }
         Some(Command::Render(command)) => command.run()?,
-        Some(Command::Info(command)) => command.run()?,
-        Some(Command::Convert(command)) => command.run()?,
-        Some(Command::Bake(command)) => command.run()?,
+        Some(Command::Info(command)) => return command.run(),
+        Some(Command::Convert(command)) => return command.run(),
+        Some(Command::Bake(command)) => return command.run(),
         Some(Command::Diff(command)) => command.run()?,
         Some(Command::Check(command)) => return command.run(),
         Some(Command::Completions { shell }) => {
@@ -134,6 +134,7 @@ fn open_window(_: SkyArgs, _: &ViewArgs) -> Result<()> {
 
 fn is_usage(error: &anyhow::Error) -> bool {
     error.is::<Usage>()
+        || error.is::<batch::Clash>()
         || error.is::<Refusal>()
         || error.downcast_ref::<SaveError>().is_some_and(SaveError::is_usage)
         || error.downcast_ref::<LoadError>().is_some_and(LoadError::is_usage)

@@ -79,7 +79,8 @@ struct Prepared {
 }
 
 impl Render {
-    pub fn run(self) -> Result<()> {
+    pub fn run(mut self) -> Result<()> {
+        self.view.place_sun(&mut self.sky)?;
         let format = (self.output != Path::new("-"))
             .then(|| FileKind::for_output(&self.output))
             .transpose()?;
@@ -125,7 +126,7 @@ impl Render {
         }
 
         progress.step("drawing");
-        self.frames.into_iter().for_each(|frames| progress.count_frames(frames));
+        self.frames.into_iter().for_each(|frames| progress.count("frame", frames.into()));
         let views =
             (0..frames).map(|frame| self.turned(view, 360.0 * frame as f32 / frames as f32));
         let (sender, receiver) = mpsc::sync_channel(2);
@@ -204,7 +205,7 @@ impl Render {
             let mut stdout = std::io::stdout().lock();
             for picture in pictures {
                 stdout.write_all(picture?.bytes())?;
-                progress.frame_done();
+                progress.one_done();
             }
             return Ok(stdout.flush()?);
         };
@@ -215,7 +216,7 @@ impl Render {
                 let options = WriteOptions { quality: self.quality, ..Default::default() };
                 outputs
                     .write(&[(self.path_of(frame), encode_picture(&picture?, format, options)?)])?;
-                progress.frame_done();
+                progress.one_done();
             }
             Ok(())
         };

@@ -7,11 +7,20 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use crate::args::SkyArgs;
 use crate::{advice, jobs};
+use welkin::Sky;
 use welkin::adjust::{Adjusted, Adjustments};
 use welkin::io::{LoadError, Loaded, Report};
 
 pub fn print(result: &str) -> std::io::Result<()> {
     writeln!(std::io::stdout(), "{}", printable(result))
+}
+
+/// Prints a result whose exit status stands even if nobody reads to the end.
+pub fn print_result(result: &str) -> std::io::Result<()> {
+    match print(result) {
+        Err(error) if error.kind() == std::io::ErrorKind::BrokenPipe => Ok(()),
+        other => other,
+    }
 }
 
 /// Rows of a short name and its value.
@@ -40,7 +49,11 @@ pub fn hide_caught_panics() {
 }
 
 /// What a job is doing. It shows only on a terminal, and goes when it is dropped.
-pub struct Progress(ProgressBar);
+pub struct Progress {
+    bar: ProgressBar,
+    /// Set for one sky of many. Its notes then name it.
+    sky: Option<String>,
+}
 
 impl Progress {
     pub fn new() -> Self {
@@ -49,29 +62,41 @@ impl Progress {
         if !bar.is_hidden() {
             bar.enable_steady_tick(Duration::from_millis(100));
         }
-        Self(bar)
+        Self { bar, sky: None }
+    }
+
+    pub fn for_one_of_many(&self, sky: String) -> Self {
+        Self { bar: self.bar.clone(), sky: Some(sky) }
     }
 
     pub fn step(&self, doing: &'static str) {
-        self.0.set_message(doing);
+        self.bar.set_message(doing);
     }
 
-    pub fn count_frames(&self, frames: u32) {
-        self.0.set_length(frames.into());
-        self.0.set_style(style("{wide_bar} frame {pos} of {len}, {eta} left"));
+    /// Turns the spinner into a bar that counts things, such as frames.
+    pub fn count(&self, thing: &str, count: u64) {
+        self.bar.set_length(count);
+        self.bar
+            .set_style(style(&format!("{{wide_bar}} {thing} {{pos}} of {{len}}, {{eta}} left")));
     }
 
-    pub fn frame_done(&self) {
-        self.0.inc(1);
+    pub fn one_done(&self) {
+        self.bar.inc(1);
+    }
+
+    pub fn say(&self, kind: &str, message: &str) {
+        let unnamed = self.sky.as_ref().filter(|sky| !message.starts_with(*sky));
+        let prefix = unnamed.map_or(String::new(), |sky| format!("{sky}: "));
+        self.bar.suspend(|| say(kind, &(prefix + message)));
     }
 
     pub fn notes(&self, notes: impl IntoIterator<Item = String>) {
-        notes.into_iter().for_each(|note| self.0.suspend(|| say("note", &note)));
+        notes.into_iter().for_each(|note| self.say("note", &note));
     }
 
     /// Shows what the library reports.
     pub fn listener(&self) -> welkin::Progress {
-        let bar = self.0.clone();
+        let bar = self.bar.clone();
         welkin::Progress::new(move |stage, share| {
             bar.set_message(format!("{stage} {:.0}%", 100.0 * share))
         })
@@ -84,15 +109,25 @@ impl Progress {
         adjustments: &Adjustments,
     ) -> anyhow::Result<(Adjusted, Report)> {
         let Loaded { sky, report } = self.load(sky)?;
-        let adjusted = jobs::adjust(sky, &report, adjustments, &self.listener())?;
+        Ok((self.adjust(sky, &report, adjustments)?, report))
+    }
+
+    /// Adjusts a sky, and says which adjustments changed nothing.
+    pub fn adjust(
+        &self,
+        sky: Sky,
+        report: &Report,
+        adjustments: &Adjustments,
+    ) -> anyhow::Result<Adjusted> {
+        let adjusted = jobs::adjust(sky, report, adjustments, &self.listener())?;
         self.notes(advice::adjusting::notes(&adjusted));
-        Ok((adjusted, report))
+        Ok(adjusted)
     }
 
     /// Opens a sky, and passes on what the user should know of it.
     pub fn load(&self, sky: &SkyArgs) -> Result<Loaded, LoadError> {
         self.step("reading");
-        let loaded = sky.load()?;
+        let loaded = sky.load_with(&self.listener())?;
         self.notes(crate::advice::layouts::notes(&loaded.report));
         Ok(loaded)
     }

@@ -7,6 +7,7 @@ use rayon::prelude::*;
 
 use super::face_set::{FaceSet, Listing, sets_among};
 use super::file_name;
+use crate::io::decode::peek;
 
 /// A file or a set of faces that may be a sky. It has not been decoded.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -20,7 +21,16 @@ pub struct FoundSky {
 }
 
 impl FoundSky {
-    fn of_file(path: &Path) -> Self {
+    /// About how many texels it has, from one header. It is 0 if that cannot be read.
+    pub fn texels(&self) -> u64 {
+        peek(&self.paths[0]).map_or(0, |header| {
+            let pictures = if header.is_cube || !self.is_alone { 6 } else { 1 };
+            (header.width as u64).saturating_mul(header.height as u64).saturating_mul(pictures)
+        })
+    }
+
+    /// One file, taken by itself.
+    pub fn of_file(path: &Path) -> Self {
         let name =
             path.file_stem().map_or_else(|| file_name(path), |stem| stem.to_string_lossy().into());
         Self { name, paths: vec![path.into()], is_alone: true }
@@ -65,6 +75,18 @@ pub fn skies_under(folder: &Path) -> Vec<FoundSky> {
     let mut skies = group(&pictures);
     skies.par_extend(folders.par_iter().flat_map(|folder| skies_under(folder)));
     skies
+}
+
+/// The skies that a path stands for: all those under a folder, or a face's set, or the file itself.
+pub fn skies_named(path: &Path) -> Vec<FoundSky> {
+    let found = if path.is_dir() {
+        skies_under(path)
+    } else {
+        let set = FaceSet::could_include(path).then(|| FaceSet::around(path)).flatten();
+        set.iter().map(FoundSky::of_set).collect()
+    };
+    // A folder with nothing that looks like a picture may still hold faces, and loading it says why not.
+    if found.is_empty() { vec![FoundSky::of_file(path)] } else { found }
 }
 
 /// Whether paths are the six faces of one sky, and not skies of their own. It reads only headers.

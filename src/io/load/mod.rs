@@ -16,7 +16,7 @@ use std::path::{Path, PathBuf};
 pub use examine::{Examined, examine};
 use face_set::FaceSet;
 pub use face_set::{SetError, file_name};
-pub use folder::{FoundSky, are_faces, as_one_sky, skies_in, skies_under};
+pub use folder::{FoundSky, are_faces, as_one_sky, skies_in, skies_named, skies_under};
 pub use note::Note;
 pub use report::{InitialView, Origin, Report};
 

@@ -92,7 +92,7 @@ impl ExportForm {
             let (folder, adjusted) =
                 (place.bake_folder(), original.adjusted(&adjustments, progress)?);
             let outputs = Outputs::protecting(&original.report.files);
-            let notes = jobs::bake(adjusted, size, &folder, outputs, progress)?;
+            let notes = jobs::bake(adjusted, size, Default::default(), &folder, outputs, progress)?;
             Ok(saved(&[folder], &adjustments, notes))
         })
     }

@@ -55,7 +55,10 @@ pub fn render_command(source: &SkyArgs, state: &State) -> String {
     let size = state.size_px.as_uvec2();
     let mut parts = vec![
         "welkin render".into(),
-        source.to_shell(),
+        source.to_shell_before(welkin::sky::Reorientation {
+            rotate: adjustments.rotate,
+            mirror: adjustments.mirror,
+        }),
         format!("-o view.png --size {}x{}", size.x, size.y),
         ViewArgs::to_shell(&state.view),
     ];
