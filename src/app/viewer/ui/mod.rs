@@ -183,7 +183,7 @@ impl Interface {
         self.placed = room.placed;
         match click {
             Some(Click::Dismiss) => session.failure = None,
-            Some(Click::Reading(source)) => session.open_as(source),
+            Some(Click::Reading(source)) => session.open_as(*source),
             Some(Click::Neighbour(path)) => session.open_neighbour(path),
             None => {}
         }
@@ -194,6 +194,6 @@ impl Interface {
 /// What was clicked on a card that shows part of the session.
 enum Click {
     Dismiss,
-    Reading(crate::args::SkyArgs),
+    Reading(Box<crate::args::SkyArgs>),
     Neighbour(std::path::PathBuf),
 }

@@ -98,7 +98,7 @@ pub fn failure(
                 for offer in &failure.offers {
                     let tile = thumbnails.tile(ui, OFFER_WIDTH, offer.preview.as_ref(), &offer.name, false);
                     if tile.on_hover_text(format!("Open it as {}", offer.name)).clicked() {
-                        click = Some(Click::Reading(offer.source.clone()));
+                        click = Some(Click::Reading(offer.source.clone().into()));
                     }
                 }
             });
