@@ -2,39 +2,21 @@
 //!
 //! All that lives on the device is here, so a lost device is replaced by making this again.
 
+use std::collections::HashMap;
 use std::sync::{Arc, Weak};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
-use glam::Vec2;
 use welkin::bake::Bake;
-use welkin::render::{Frame, Quality};
+use welkin::render::Frame;
+use welkin::scene::Scene;
 use welkin::wgpu::util::TextureBlitter;
 use welkin::{Gpu, GpuError, Offscreen, Picture, Renderer, SkyLevels, View, wgpu};
 
 use super::session::Prepared;
+use super::still::{Shot, Still};
 use super::ui::{Output, Painter, SkyFacts};
 use super::workspace::Workspace;
 use crate::advice::{explain, gpu::shrink_note};
-
-/// A lit scene is refined once it has stayed the same for this long.
-const REST: Duration = Duration::from_millis(150);
-
-/// All that decides the picture under the interface, apart from the sky and the scene.
-#[derive(Clone, Copy, PartialEq)]
-struct Shot {
-    view: View,
-    size: wgpu::Extent3d,
-    format: wgpu::TextureFormat,
-    headroom: f32,
-}
-
-/// A picture that has not changed for some time.
-struct Still {
-    shot: Shot,
-    since: Instant,
-    /// A refined frame costs ten drafts, so it is kept for the panel to be drawn over.
-    refined: Option<(wgpu::TextureView, TextureBlitter)>,
-}
 
 pub struct Compositor {
     pub gpu: Gpu,
@@ -43,15 +25,25 @@ pub struct Compositor {
     /// What the renderer has.
     levels: Weak<SkyLevels>,
     bake: Weak<Bake>,
-    scene: Weak<welkin::scene::Scene>,
+    scene: Weak<Scene>,
     still: Option<Still>,
+    blitters: HashMap<wgpu::TextureFormat, TextureBlitter>,
 }
 
 impl Compositor {
     pub fn new(gpu: Gpu) -> Self {
         let painter = Painter::new(&gpu);
         let (levels, bake, scene) = Default::default();
-        Self { gpu, renderer: None, painter, levels, bake, scene, still: None }
+        Self {
+            gpu,
+            renderer: None,
+            painter,
+            levels,
+            bake,
+            scene,
+            still: None,
+            blitters: HashMap::new(),
+        }
     }
 
     /// Takes whatever of the sky, its light and the scene it does not have yet.
@@ -62,7 +54,7 @@ impl Compositor {
         if let Some(renderer) = &mut self.renderer
             && replace(&mut self.scene, &workspace.state.scene)
         {
-            renderer.set_scene(welkin::scene::Scene::clone(&workspace.state.scene));
+            renderer.set_scene(Scene::clone(&workspace.state.scene));
             self.still = None;
         }
     }
@@ -101,10 +93,10 @@ impl Compositor {
         Some(Offscreen::srgb(&self.gpu, size).and_then(|mut target| target.render(renderer, view)))
     }
 
-    /// When one more frame would refine the picture, if nothing changes before.
-    pub fn next_refinement(&self) -> Option<Instant> {
-        let still = self.still.as_ref().filter(|still| still.refined.is_none())?;
-        Some(still.since + REST)
+    /// When another frame would refine the picture, if nothing changes before.
+    pub fn next_refinement(&self, workspace: &Workspace) -> Option<Instant> {
+        let may_refine = workspace.state.is_at_rest() && workspace.is_settled();
+        self.still.as_ref().filter(|_| may_refine)?.next_band()
     }
 
     /// `headroom` is the brightest value that the target shows.
@@ -117,55 +109,38 @@ impl Compositor {
     ) -> Result<(), GpuError> {
         let view = workspace.state.view;
         let shot = Shot { view, size: target.size(), format: target.format(), headroom };
-        let may_refine =
-            view.shows_objects() && workspace.state.is_at_rest() && workspace.is_settled();
-        self.still.take_if(|still| still.shot != shot || (still.refined.is_none() && !may_refine));
+        self.still.take_if(|still| still.shot != shot);
+        let is_band_due = self.next_refinement(workspace).is_some_and(|due| due <= Instant::now());
 
         let descriptor = wgpu::CommandEncoderDescriptor { label: Some("window") };
         let mut encoder = self.gpu.device.create_command_encoder(&descriptor);
         let target = target.create_view(&Default::default());
-        self.draw_sky(&mut encoder, &target, shot)?;
-        if let Some((renderer, size)) = self.renderer.as_mut().zip(interface.chart_size_px) {
-            let chart = self.painter.chart(size);
-            let frame = Frame::new(&chart, chart.texture().format());
-            let screen_px = Vec2::new(shot.size.width as f32, shot.size.height as f32);
-            renderer.draw_sampled_texture(&mut encoder, frame, &view, screen_px)?;
+        if let Some(renderer) = &mut self.renderer {
+            match &mut self.still {
+                Some(still) if is_band_due => still.refine_band(renderer, &mut encoder)?,
+                Some(_) => {}
+                None if view.shows_objects() && workspace.state.is_at_rest() => {
+                    self.still = Some(Still::new(&self.gpu, renderer, &mut encoder, shot)?);
+                }
+                None => renderer.draw(&mut encoder, shot.draft(&target), &view)?,
+            }
+            if let Some(still) = &self.still {
+                let device = &self.gpu.device;
+                let blitter = self
+                    .blitters
+                    .entry(shot.format)
+                    .or_insert_with(|| TextureBlitter::new(device, shot.format));
+                blitter.copy(device, &mut encoder, &still.kept, &target);
+            }
+            if let Some(size) = interface.chart_size_px {
+                let chart = self.painter.chart(size);
+                let frame = Frame::new(&chart, chart.texture().format());
+                renderer.draw_sampled_texture(&mut encoder, frame, &view, shot.size_px())?;
+            }
         }
         self.painter.paint(&mut encoder, &target, interface, self.renderer.is_some());
         self.gpu.queue.submit([encoder.finish()]);
-        if may_refine {
-            self.still.get_or_insert(Still { shot, since: Instant::now(), refined: None });
-        }
         self.gpu.check()
-    }
-
-    fn draw_sky(
-        &mut self,
-        encoder: &mut wgpu::CommandEncoder,
-        target: &wgpu::TextureView,
-        shot: Shot,
-    ) -> Result<(), GpuError> {
-        let is_due = self.next_refinement().is_some_and(|due| due <= Instant::now());
-        let (Some(renderer), device) = (&mut self.renderer, &self.gpu.device) else {
-            return Ok(());
-        };
-        let mut draw = |target: &wgpu::TextureView, quality| {
-            let frame =
-                Frame { headroom: shot.headroom, quality, ..Frame::new(target, shot.format) };
-            renderer.draw(encoder, frame, &shot.view)
-        };
-        if let Some(still) = self.still.as_mut().filter(|_| is_due) {
-            let kept = super::ui::flat_texture(device, "refined frame", shot.size, shot.format);
-            let kept = kept.create_view(&Default::default());
-            draw(&kept, Quality::Refined)?;
-            log::debug!("frame refined");
-            still.refined = Some((kept, TextureBlitter::new(device, shot.format)));
-        }
-        match self.still.as_ref().and_then(|still| still.refined.as_ref()) {
-            Some((kept, blitter)) => blitter.copy(device, encoder, kept, target),
-            None => draw(target, Quality::Draft)?,
-        }
-        Ok(())
     }
 }
 

@@ -17,6 +17,7 @@ mod inspect;
 mod session;
 mod state;
 mod steering;
+mod still;
 #[cfg(test)]
 mod tests;
 mod ui;

@@ -144,3 +144,22 @@ fn compare(frame: &Picture, name: &str) -> Result<(), String> {
     difference.save(folder.join(format!("{name}-diff.png"))).unwrap();
     Err(format!("{count} values differ: see target/tmp/{name}-diff.png"))
 }
+
+#[test]
+fn a_scene_at_rest_is_refined_band_by_band_into_what_render_draws_and_then_idles() {
+    let scratch = Scratch::new();
+    let sky = scratch.panorama("sunny.hdr", 256, sunny);
+    let mut ui = Harness::start(&format!("{sky} --scene objects --pitch -25"), [384.0, 200.0]);
+    ui.workspace.state.shown.panel = false;
+    ui.workspace.state.label = None;
+    let mut compositor = Compositor::new(GPU.clone());
+    let mut frame = draw(&mut ui, &mut compositor, TextureFormat::Rgba8UnormSrgb, 1.0);
+    while let Some(due) = compositor.next_refinement(&ui.workspace) {
+        std::thread::sleep(due.saturating_duration_since(std::time::Instant::now()));
+        frame = draw(&mut ui, &mut compositor, TextureFormat::Rgba8UnormSrgb, 1.0);
+    }
+    let rendered = compositor.screenshot(&ui.workspace.state.view, [384, 200]).unwrap().unwrap();
+    let differing =
+        frame.bytes().iter().zip(rendered.bytes()).filter(|(a, b)| a.abs_diff(**b) > 12).count();
+    assert!(differing < frame.bytes().len() / 500, "{differing} values differ");
+}

@@ -212,7 +212,7 @@ impl Triangles {
     }
 }
 
-/// A 2D texture that can be written, drawn into and sampled.
+/// A 2D texture that can be copied, drawn into and sampled.
 pub fn flat_texture(
     device: &wgpu::Device,
     label: &str,
@@ -227,7 +227,10 @@ pub fn flat_texture(
         sample_count: 1,
         dimension: wgpu::TextureDimension::D2,
         format,
-        usage: Usages::TEXTURE_BINDING | Usages::COPY_DST | Usages::RENDER_ATTACHMENT,
+        usage: Usages::TEXTURE_BINDING
+            | Usages::COPY_SRC
+            | Usages::COPY_DST
+            | Usages::RENDER_ATTACHMENT,
         view_formats: &[],
         texture_binding_view_dimension: None,
     })

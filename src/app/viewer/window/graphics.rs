@@ -111,7 +111,7 @@ impl Graphics {
         if workspace.session.sky.is_some() {
             log::debug!("frame drawn");
         }
-        self.next_frame = [state.next_frame(), repaint, self.compositor.next_refinement()]
+        self.next_frame = [state.next_frame(), repaint, self.compositor.next_refinement(workspace)]
             .into_iter()
             .flatten()
             .min();
