@@ -46,6 +46,8 @@ pub enum SkyRequest {
     /// To the next sky in the folder, or with -1 the previous.
     Step(isize),
     FlipRepair,
+    /// Opens the built-in clear sky.
+    MakeSky,
     /// Balances the sky so that this cube-space direction of it is grey.
     MakeGrey(DVec3),
     Export,
@@ -213,6 +215,7 @@ const FILES: &[Binding] = &[
         ],
         "next sky",
     ),
+    keys(&[letter('i', Command::Sky(SkyRequest::MakeSky))], "make a sky, and drag its sun"),
     keys(&[letter('k', Command::Sky(SkyRequest::FlipRepair))], "stored or solved faces"),
     keys(
         &[shortcut(Key::Letter('z'), Command::Undo), shortcut(Key::Letter('y'), Command::Redo)],

@@ -55,7 +55,9 @@ pub fn probe(sky: &OpenSky, state: &State, at: Vec2) -> Option<Probe> {
         ("EV", if stops.is_finite() { format!("{stops:+.2} from grey") } else { "black".into() }),
         ("Linear RGB", light(&exposed.to_array())),
     ];
-    if let Some(original) = sky.original.as_ref().map(|original| &original.sky) {
+    if let Some(original) =
+        sky.original.as_ref().map(|original| &original.sky).filter(|sky| !sky.is_reduced())
+    {
         let texel = original.texel_toward(direction);
         let stored = match original.levels().get(level) {
             Some(cube) if level > 0 && cube.size() == levels.levels()[level].size() => {

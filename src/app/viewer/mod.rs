@@ -10,6 +10,7 @@
 mod bindings;
 mod compositor;
 mod controls;
+mod daylight;
 mod export;
 mod history;
 mod input;

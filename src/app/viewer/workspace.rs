@@ -5,21 +5,27 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Instant;
 
+use crate::viewer::daylight::Daylight;
 use anyhow::Result;
 use glam::DVec3;
 use welkin::adjust::Adjustments;
+use welkin::camera::Heading;
 use welkin::color::WhiteBalance;
 
 use super::bindings::SkyRequest;
 use super::export::{ExportForm, ExportPreview};
 use super::history::History;
-use super::session::{Activity, News, OpenSky, Reason, Session, Waker, identity};
-use super::state::{LabelTime, State, Tool};
+use super::session::{Activity, News, OpenSky, Reason, Session, TextureEdits, Waker, identity};
+use super::state::{Edits, LabelTime, State, Tab, Tool};
 use crate::advice::{self, explain};
 use crate::args::{SkyArgs, ViewArgs};
+use crate::builtin::Canvas;
 
 /// A click on something grey is read from faces of this size, which averages its noise away.
 const GREY_FACE_SIZE: usize = 256;
+
+/// Where the sun of a new clear sky starts: in sight, and low enough for long shadows.
+const FIRST_SUN: Heading = Heading::new(22.0, 12.0, 0.0);
 
 pub struct Workspace {
     pub state: State,
@@ -29,7 +35,7 @@ pub struct Workspace {
     /// The sky that the state's adjustments belong to.
     adjusted_sky: Option<PathBuf>,
     /// Those of the other skies that have been open.
-    put_away: HashMap<PathBuf, History<Adjustments>>,
+    put_away: HashMap<PathBuf, History<Edits>>,
     /// Whether the command line said where to look.
     is_aimed: bool,
     note: fn(&str),
@@ -73,17 +79,28 @@ impl Workspace {
         self.session.is_settled() && self.preview.activity().is_none()
     }
 
+    /// False while the clear sky has yet to follow its sun.
+    fn is_painted(&self) -> bool {
+        self.session
+            .sky
+            .as_ref()
+            .is_none_or(|sky| Daylight::of(&sky.source) == self.state.edits.now.clear)
+    }
+
     /// Passes requests to the session, and its news back. True if there is something new to draw.
     pub fn update(&mut self, now: Instant) -> Result<bool> {
         self.state.advance(now);
-        let requests = std::mem::take(&mut self.state.sky_requests);
-        let mut has_changed = !requests.is_empty();
-        for request in requests {
-            self.carry_out(request);
-        }
+        let mut has_changed = false;
         loop {
+            let requests = std::mem::take(&mut self.state.sky_requests);
+            for &request in &requests {
+                self.carry_out(request);
+            }
+            // Those that have to wait are put back.
+            has_changed |= requests != self.state.sky_requests;
             let wishes = &mut self.session.wishes;
-            wishes.retouching = self.state.adjustments.now.retouching();
+            let Edits { adjustments, clear } = self.state.edits.now;
+            wishes.edits = TextureEdits { retouching: adjustments.retouching(), clear };
             wishes.is_adjusting = self.state.is_adjusting();
             wishes.needs_lighting = self.state.view.needs_lighting();
             let Some(news) = self.session.poll(now) else { break };
@@ -98,6 +115,10 @@ impl Workspace {
             }
             has_changed = true;
         }
+        // The view follows the sky that is on show, which lags its sun a little.
+        if let Some(clear) = self.session.sky.as_ref().and_then(|sky| sky.prepared.edits.clear) {
+            self.state.viewing_ev = clear.viewing_exposure_ev();
+        }
         has_changed |= self.update_preview();
         if let Some(sky) = self.shown_sky() {
             self.state.last_level = (sky.prepared.levels.levels().len() - 1) as f32;
@@ -108,10 +129,11 @@ impl Workspace {
 
     /// True if the export has come into view or gone from it.
     fn update_preview(&mut self) -> bool {
+        let is_painted = self.is_painted();
         let Self { state, session, form, preview, .. } = self;
         let export = form.export(state);
         preview.forget_unless(export);
-        match session.sky.as_ref().and_then(|sky| sky.original.as_ref()) {
+        match session.sky.as_ref().and_then(|sky| sky.original.as_ref()).filter(|_| is_painted) {
             Some(original) if state.shown.export && !state.is_adjusting() => {
                 preview.ask(export, original, session.wishes.destination.clone());
             }
@@ -129,6 +151,7 @@ impl Workspace {
     }
 
     fn carry_out(&mut self, request: SkyRequest) {
+        let is_painted = self.is_painted();
         let Self { state, session, form, .. } = self;
         let original = session.sky.as_ref().and_then(|sky| sky.original.as_ref()).map(Arc::clone);
         match (request, original) {
@@ -137,6 +160,21 @@ impl Workspace {
             (SkyRequest::FlipRepair, _) => {
                 let result = session.flip_repair().unwrap_or("the solver found nothing to change");
                 state.announce(result, LabelTime::Brief);
+            }
+            (SkyRequest::MakeSky, _) if state.edits.now.clear.is_some() => state.look_for_sun(),
+            (SkyRequest::MakeSky, _) => {
+                let ahead = state.view.pose.heading.yaw_deg.round();
+                let sun_yaw_deg = (ahead + FIRST_SUN.yaw_deg + 180.0).rem_euclid(360.0) - 180.0;
+                let clear = Daylight {
+                    sun_yaw_deg,
+                    sun_pitch_deg: FIRST_SUN.pitch_deg,
+                    ..Daylight::default()
+                };
+                session.open_builtin(clear.applied_to(SkyArgs::default(), Canvas::USUAL_FACE_SIZE));
+            }
+            // The clear sky is saved only once it has been painted in full for where its sun now is.
+            (SkyRequest::Export | SkyRequest::Bake, Some(_)) if !is_painted => {
+                state.sky_requests.push(request)
             }
             (SkyRequest::MakeGrey(cube_direction), _) => self.make_grey(cube_direction),
             (SkyRequest::Export, Some(original)) => {
@@ -159,7 +197,7 @@ impl Workspace {
                 .state
                 .announce("that is black, so it has no colour to take out", LabelTime::Brief);
         };
-        self.state.adjustments.now.white_balance = balance;
+        self.state.edits.now.adjustments.white_balance = balance;
         self.state.tool = Tool::Look;
         let WhiteBalance { kelvin, tint } = balance;
         self.state.announce(format!("white at {kelvin:.0} K, tint {tint:.0}"), LabelTime::Brief);
@@ -174,7 +212,6 @@ impl Workspace {
         match reason {
             Reason::Launch => {
                 advice::layouts::notes(report).iter().for_each(|note| (self.note)(note));
-                state.announce(state.hint(), LabelTime::Long);
             }
             Reason::Open | Reason::Step => state.announce(&report.name, LabelTime::Brief),
             Reason::FilesChanged(_) => state.announce("reloaded", LabelTime::Brief),
@@ -187,22 +224,38 @@ impl Workspace {
         // Adjustments belong to one sky. Those on the command line belong to the first.
         let owner = identity(&sky.source);
         let earlier = self.adjusted_sky.replace(owner.clone());
+        let clear = Daylight::of(&sky.source);
         let is_first = earlier.is_none();
         if let Some(earlier) = earlier {
-            self.put_away.insert(earlier, std::mem::take(&mut state.adjustments));
-            state.adjustments = self.put_away.remove(&owner).unwrap_or_default();
+            self.put_away.insert(earlier, std::mem::take(&mut state.edits));
+            let untouched = || History::new(Edits { clear, ..Edits::default() });
+            state.edits = self.put_away.remove(&owner).unwrap_or_else(untouched);
         } else {
             // The controls turn the sky by its rotation, so the sun's place becomes part of that.
-            let given = state.adjustments.now;
-            let rotate = given.reorientation(sky.sun.as_ref())?.rotate;
-            state.adjustments = History::new(Adjustments { rotate, sun_at_deg: None, ..given });
+            let given = state.edits.now.adjustments;
+            let rotate = if clear.is_some() {
+                given.rotate
+            } else {
+                given.reorientation(sky.sun.as_ref())?.rotate
+            };
+            let adjustments = Adjustments { rotate, sun_at_deg: None, ..given };
+            state.edits = History::new(Edits { adjustments, clear });
         }
         state.tool = Tool::Look;
         state.export_viewing_ev = None;
         // An exposure on the command line says how the user wants to see it.
-        let is_exposed = is_first && state.adjustments.now.exposure_ev != 0.0;
+        let is_exposed = is_first && state.edits.now.adjustments.exposure_ev != 0.0;
         state.viewing_ev = if is_exposed { 0.0 } else { sky.prepared.levels.viewing_exposure_ev() };
         state.show_adjustments();
+        if reason == Reason::Launch {
+            state.announce(state.hint(), LabelTime::Long);
+        } else if clear.is_some() {
+            state.shown.tab = Tab::Sky;
+            state.announce(
+                "Drag the sun across the sky, and down past the horizon.",
+                LabelTime::Long,
+            );
+        }
         if let Some(note) = state.viewing_note() {
             if is_first {
                 (self.note)(&note);
@@ -211,6 +264,9 @@ impl Workspace {
         }
         if !(is_first && self.is_aimed) {
             state.aim_at(report.initial_view);
+            if clear.is_some() {
+                state.look_for_sun();
+            }
         }
         Ok(())
     }

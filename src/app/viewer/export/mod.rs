@@ -74,7 +74,7 @@ impl ExportForm {
         let tone = Tone { exposure_ev: 0.0, curve: state.view.sky.tone.curve };
         let mut conversion = Conversion { tone, ..self.conversion };
         conversion.write.zstd &= self.kind.has_zstd();
-        Export { kind: self.kind, conversion, adjustments: state.adjustments.now }
+        Export { kind: self.kind, conversion, adjustments: state.edits.now.adjustments }
     }
 
     pub fn save_export(&self, original: Arc<Original>, state: &State) -> Save {
@@ -87,7 +87,7 @@ impl ExportForm {
 
     pub fn save_bake(&self, original: Arc<Original>, state: &State) -> Save {
         let place = self.place(&original.report.name);
-        let (adjustments, size) = (state.adjustments.now, self.bake_size);
+        let (adjustments, size) = (state.edits.now.adjustments, self.bake_size);
         Box::new(move |progress| {
             let (folder, adjusted) =
                 (place.bake_folder(), original.adjusted(&adjustments, progress)?);

@@ -50,7 +50,7 @@ pub fn render_command(source: &SkyArgs, state: &State) -> String {
     for path in &mut source.paths {
         *path = std::path::absolute(&path).unwrap_or(path.clone());
     }
-    let mut adjustments = state.adjustments.now;
+    let mut adjustments = state.edits.now.adjustments;
     adjustments.exposure_ev += state.viewing_ev;
     let size = state.size_px.as_uvec2();
     let mut parts = vec![

@@ -25,7 +25,7 @@ pub use histogram::Histogram;
 pub use opening::OpenSky;
 use opening::{Opening, Order};
 pub use original::Original;
-pub use prepared::{Destination, Prepared};
+pub use prepared::{Destination, Prepared, TextureEdits};
 use refining::Refiner;
 pub use refining::Wishes;
 pub use saves::Save;
@@ -118,7 +118,7 @@ impl Session {
         self.refiner.cancel();
         if let Some(sky) = &mut self.sky {
             self.remembered
-                .insert(identity(&sky.source), (sky.source.options, self.wishes.retouching));
+                .insert(identity(&sky.source), (sky.source.options, self.wishes.edits.retouching));
             sky.let_go();
         }
         self.asked = (source.clone(), reason);
@@ -152,6 +152,11 @@ impl Session {
         let mut source = SkyArgs { paths, ..SkyArgs::default() };
         source.options = self.remembered(&source).0;
         self.load(source, reason);
+    }
+
+    pub fn open_builtin(&mut self, source: SkyArgs) {
+        self.folder.point_at(None);
+        self.load(source, Reason::Open);
     }
 
     pub fn open_as(&mut self, source: SkyArgs) {

@@ -105,7 +105,8 @@ impl Order {
             prepare(self.retouching).or_else(|_| prepare(Adjustments::default()))
         };
         let (prepared, sun) = rayon::join(prepare, || Sun::find(&original.sky));
-        let prepared = prepared?;
+        let mut prepared = prepared?;
+        prepared.edits.clear = crate::viewer::daylight::Daylight::of(&source);
         Ok(OpenSky {
             source,
             report: original.report.clone(),

@@ -6,7 +6,7 @@ use anyhow::Result;
 use glam::{DMat3, Mat3};
 use welkin::adjust::{Adjusted, Adjustments};
 use welkin::io::{Loaded, Report};
-use welkin::sky::Reprojection;
+use welkin::sky::{Projection, Reprojection};
 use welkin::{Progress, Sky};
 
 use super::prepared::{Destination, Detail, Prepared};
@@ -32,7 +32,7 @@ impl Original {
     }
 
     pub fn is_large(&self) -> bool {
-        self.sky.face_size() > LARGE_FACE_SIZE
+        self.sky.is_reduced() || self.sky.face_size() > LARGE_FACE_SIZE
     }
 
     pub fn adjusted(&self, adjustments: &Adjustments, progress: &Progress) -> Result<Adjusted> {
@@ -47,11 +47,21 @@ impl Original {
         progress: &Progress,
     ) -> Result<Prepared> {
         let detail = if self.sky.face_size() <= COARSE_FACE_SIZE { Detail::Full } else { detail };
-        let sky = if detail == Detail::Coarse { self.reduced(progress)? } else { self.sky.clone() };
+        let sky = match detail {
+            Detail::Coarse => self.reduced(progress)?,
+            Detail::Full if retouching == Adjustments::default() => self.sky.clone(),
+            // To retouch all of a file that is too large to hold would be to hold it.
+            Detail::Full => self.sky.clone().as_held(),
+        };
         let adjusted = jobs::adjust(sky, &self.report, &retouching, progress)?;
         let mut prepared = Prepared::new(&adjusted.sky, detail, destination, progress)?;
-        prepared.retouching = retouching;
+        prepared.edits.retouching = retouching;
         prepared.notes = adjusting::notes(&adjusted);
+        let (shown, whole) =
+            (prepared.levels.levels()[0].size(), self.sky.natural_width(Projection::Cube));
+        if detail == Detail::Full && shown < whole {
+            prepared.notes.push(format!("To save memory, faces of {whole} are shown at {shown}. An export has all the detail."));
+        }
         Ok(prepared)
     }
 
@@ -60,15 +70,15 @@ impl Original {
         if let Some(reduced) = self.reduced.get() {
             return Ok(reduced.clone());
         }
-        let projection = self.sky.projection();
+        let (held, projection) = (self.sky.clone().as_held(), self.sky.projection());
         let smaller = Reprojection {
             projection,
-            width: self.sky.natural_width(projection) * COARSE_FACE_SIZE / self.sky.face_size(),
+            width: held.natural_width(projection) * COARSE_FACE_SIZE / held.face_size(),
             old_from_new: DMat3::IDENTITY,
             color: Mat3::IDENTITY,
             format: self.sky.format().for_filtering(),
         };
-        let reduced = self.sky.reprojected_with(&smaller, progress)?;
+        let reduced = held.reprojected_with(&smaller, progress)?;
         Ok(self.reduced.get_or_init(|| reduced).clone())
     }
 }

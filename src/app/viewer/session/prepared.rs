@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use crate::viewer::daylight::Daylight;
 use welkin::adjust::Adjustments;
 use welkin::bake::Bake;
 use welkin::progress::{Cancelled, Progress};
@@ -10,6 +11,8 @@ use welkin::{Cubemap, Format, Gpu, Mode, Sky, SkyLevels, SkyTexture};
 
 use super::histogram::Histogram;
 
+/// The faces of a 16K panorama. Larger ones, in memory and on the GPU, would fill a laptop of 8 GB.
+const LARGEST_FACE_SIZE: usize = 4096;
 /// A bake of this size takes milliseconds, so one comes with every sky. The full one follows.
 const QUICK_BAKE_SIZE: usize = 32;
 
@@ -27,13 +30,20 @@ pub enum Detail {
     Full,
 }
 
+/// The edits that take a new texture.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct TextureEdits {
+    pub retouching: Adjustments,
+    pub clear: Option<Daylight>,
+}
+
 #[derive(Clone)]
 pub struct Prepared {
     /// The compositor tells by the address whether it has these on its device, and the bake too.
     pub levels: Arc<SkyLevels>,
     pub detail: Detail,
-    /// The adjustments that are in its texels, and a line for each that changed nothing.
-    pub retouching: Adjustments,
+    pub edits: TextureEdits,
+    /// A line for each adjustment in them that changed nothing.
     pub notes: Vec<String>,
     pub bake: Arc<Bake>,
     pub bake_detail: Detail,
@@ -49,7 +59,7 @@ impl Prepared {
         destination: Option<Destination>,
         progress: &Progress,
     ) -> Result<Self, Cancelled> {
-        let levels = SkyLevels::with_progress(sky, SkyLevels::MAX_SIZE, progress)?;
+        let levels = SkyLevels::with_progress(sky, LARGEST_FACE_SIZE, progress)?;
         let upload = |Destination { gpu, mode }| {
             let texture = SkyTexture::new(&gpu.device, &gpu.queue, levels.clone());
             texture.upload(mode);
@@ -65,7 +75,7 @@ impl Prepared {
         Ok(Self {
             levels: Arc::new(levels),
             detail,
-            retouching: Adjustments::default(),
+            edits: TextureEdits::default(),
             notes: Vec::new(),
             bake: Arc::new(bake),
             bake_detail: Detail::Coarse,

@@ -6,35 +6,45 @@
 use std::sync::Arc;
 
 use anyhow::Result;
-use welkin::adjust::Adjustments;
 use welkin::bake::Bake;
-use welkin::progress::Stage;
+use welkin::progress::{Progress, Stage};
 
 use super::opening::OpenSky;
-use super::prepared::{Destination, Detail, Prepared};
+use super::original::Original;
+use super::prepared::{Destination, Detail, Prepared, TextureEdits};
 use super::worker::{Waker, Worker};
+use crate::args::SkyArgs;
+use crate::builtin::Canvas;
 
 /// What the window would like of the open sky.
 #[derive(Clone, Default)]
 pub struct Wishes {
-    /// The adjustments that take a new texture.
-    pub retouching: Adjustments,
-    /// Whether they are likely to change again at once.
+    pub edits: TextureEdits,
+    /// Whether it is likely to change again at once.
     pub is_adjusting: bool,
     pub needs_lighting: bool,
     pub destination: Option<Destination>,
 }
 
+/// While its sun moves, the clear sky is painted with faces of this size.
+const MOVING_SUN_FACE_SIZE: usize = 128;
+
+struct Made {
+    prepared: Prepared,
+    /// The clear sky in full, if it was painted anew.
+    repainted: Option<(SkyArgs, Arc<Original>)>,
+}
+
 pub struct Refiner {
-    preparer: Worker<Result<Prepared>>,
+    preparer: Worker<Result<Made>>,
     /// What the preparer was last asked for.
-    asked: (Adjustments, Detail),
+    asked: (TextureEdits, Detail),
     baker: Worker<Bake>,
 }
 
 impl Refiner {
     pub fn new(waker: &Waker) -> Self {
-        let asked = (Adjustments::default(), Detail::Full);
+        let asked = (TextureEdits::default(), Detail::Full);
         Self { preparer: Worker::new(waker), asked, baker: Worker::new(waker) }
     }
 
@@ -56,8 +66,13 @@ impl Refiner {
     pub fn collect(&mut self, sky: &mut OpenSky) -> Result<bool> {
         if let Some(result) = self.preparer.poll() {
             // A sky that cannot be made is not asked for again.
-            (sky.prepared.retouching, sky.prepared.detail) = self.asked;
-            sky.prepared = result?;
+            (sky.prepared.edits, sky.prepared.detail) = self.asked;
+            let Made { prepared, repainted } = result?;
+            if let Some((source, original)) = repainted {
+                sky.original = Some(original);
+                sky.source = source;
+            }
+            sky.prepared = prepared;
             log::info!("sky ready ({:?})", sky.prepared.detail);
             return Ok(true);
         }
@@ -70,22 +85,25 @@ impl Refiner {
     /// Starts the next thing that is lacking.
     pub fn start(&mut self, sky: &OpenSky, wishes: &Wishes) {
         let Some(original) = &sky.original else { return };
-        let (prepared, retouching) = (&sky.prepared, wishes.retouching);
-        if self.asked.1 == Detail::Full && self.asked.0 != retouching {
+        let (prepared, edits) = (&sky.prepared, wishes.edits);
+        if self.asked.1 == Detail::Full && self.asked.0 != edits {
             self.preparer.cancel();
         }
         if self.preparer.is_busy() {
             return;
         }
-        let is_stale = prepared.retouching != retouching;
+        let is_stale = prepared.edits != edits;
         if is_stale || (prepared.detail == Detail::Coarse && !wishes.is_adjusting) {
-            let is_hurried = is_stale && (wishes.is_adjusting || original.is_large());
+            let is_hurried =
+                is_stale && (wishes.is_adjusting || original.is_large() || edits.clear.is_some());
             let detail = if is_hurried { Detail::Coarse } else { Detail::Full };
             let (original, destination) = (Arc::clone(original), wishes.destination.clone());
-            self.asked = (retouching, detail);
+            let source = sky.source.clone();
+            self.asked = (edits, detail);
             self.baker.cancel();
-            self.preparer
-                .start(move |progress| original.prepare(retouching, detail, destination, progress));
+            self.preparer.start(move |progress| {
+                make(source, &original, edits, detail, destination, progress)
+            });
         } else if wishes.needs_lighting
             && prepared.bake_detail == Detail::Coarse
             && !wishes.is_adjusting
@@ -95,4 +113,26 @@ impl Refiner {
             self.baker.start(move |_| Bake::of_levels(&levels));
         }
     }
+}
+
+fn make(
+    source: SkyArgs,
+    original: &Original,
+    edits: TextureEdits,
+    detail: Detail,
+    destination: Option<Destination>,
+    progress: &Progress,
+) -> Result<Made> {
+    let Some(clear) = edits.clear else {
+        let prepared = original.prepare(edits.retouching, detail, destination, progress)?;
+        return Ok(Made { prepared, repainted: None });
+    };
+    let is_full = detail == Detail::Full;
+    let face_size = if is_full { Canvas::USUAL_FACE_SIZE } else { MOVING_SUN_FACE_SIZE };
+    let source = clear.applied_to(source, face_size);
+    let repainted = Original::new(source.load_with(progress)?);
+    let mut prepared = repainted.prepare(edits.retouching, Detail::Full, destination, progress)?;
+    prepared.edits = edits;
+    prepared.detail = detail;
+    Ok(Made { prepared, repainted: is_full.then(|| (source, Arc::new(repainted))) })
 }

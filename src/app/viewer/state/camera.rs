@@ -98,6 +98,21 @@ impl State {
         self.steering.go_home(view);
     }
 
+    /// Turns the camera, if need be, until the sun is in sight to the right of the panel.
+    pub fn look_for_sun(&mut self) {
+        let Some(sun) = self.sun_heading() else { return };
+        let share = self.sun_marker().map(|at| at / self.size_px);
+        if share
+            .is_some_and(|share| (0.35..0.95).contains(&share.x) && (0.05..0.95).contains(&share.y))
+        {
+            return;
+        }
+        let view = &mut self.view;
+        let pitch_deg = view.pose.heading.pitch_deg.max(sun.pitch_deg - 0.4 * view.fov_deg);
+        view.pose.heading = Heading::new(sun.yaw_deg - 0.3 * view.fov_deg, pitch_deg, 0.0);
+        self.steering.go_home(view);
+    }
+
     pub(super) fn reset_camera(&mut self) {
         self.end_tour();
         self.frozen = None;

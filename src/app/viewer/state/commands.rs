@@ -36,12 +36,12 @@ impl State {
                 either(flip(&mut shown.guide), "horizon guide on", "horizon guide off")
             }
             Command::Exposure(stops) => {
-                let exposure_ev = &mut self.adjustments.now.exposure_ev;
+                let exposure_ev = &mut self.edits.now.adjustments.exposure_ev;
                 *exposure_ev = (*exposure_ev + stops).clamp(-64.0, 64.0);
                 format!("exposure {exposure_ev:+.1}")
             }
-            Command::Undo => either(self.adjustments.undo(), "undone", "nothing to undo"),
-            Command::Redo => either(self.adjustments.redo(), "redone", "nothing to redo"),
+            Command::Undo => either(self.edits.undo(), "undone", "nothing to undo"),
+            Command::Redo => either(self.edits.redo(), "redone", "nothing to redo"),
             Command::Level(step) => {
                 view.sky.level = stepped(view.sky.level, step, self.last_level);
                 view.roughness = None;

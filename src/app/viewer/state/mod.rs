@@ -8,6 +8,7 @@ mod turning;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use crate::viewer::daylight::Daylight;
 use glam::{DVec3, Vec2};
 use pointer::Grip;
 pub use pointer::{SUN_REACH_POINTS, Tool};
@@ -16,7 +17,7 @@ use welkin::camera::{Rig, Tour};
 use welkin::color::Primaries;
 use welkin::io::InitialView;
 use welkin::scene::{Hit, Scene};
-use welkin::sky::{Reorientation, Sun};
+use welkin::sky::Sun;
 use welkin::view::View;
 
 use super::bindings::{SkyRequest, WindowRequest};
@@ -87,11 +88,19 @@ pub struct Shown {
     pub export: bool,
 }
 
+/// What is done to one sky, on screen and in all that is saved of it.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Edits {
+    pub adjustments: Adjustments,
+    /// The sun and the air of the built-in clear sky, if that is the sky.
+    pub clear: Option<Daylight>,
+}
+
 pub struct State {
-    /// Its exposure, white balance, rotation and mirror follow from `adjustments`.
+    /// Its exposure, white balance, rotation and mirror follow from `edits`.
     pub view: View,
-    /// What is done to the open sky, on screen and in all that is saved of it.
-    pub adjustments: History<Adjustments>,
+    /// Those of the open sky.
+    pub edits: History<Edits>,
     /// Stops that are added on screen alone, to show a very bright or dark sky.
     pub viewing_ev: f32,
     /// Set while the sky on show is an export, which has the adjustments in it: its `viewing_ev`.
@@ -132,7 +141,7 @@ impl State {
     pub fn new(view: View, adjustments: Adjustments, tour: Option<Tour>, now: Instant) -> Self {
         Self {
             view,
-            adjustments: History::new(adjustments),
+            edits: History::new(Edits { adjustments, clear: None }),
             viewing_ev: 0.0,
             export_viewing_ev: None,
             sun: None,
@@ -172,11 +181,11 @@ impl State {
     /// Puts the adjustments into the view, and makes an undo step of a finished gesture.
     pub fn show_adjustments(&mut self) {
         if !self.is_adjusting() {
-            self.adjustments.settle();
+            self.edits.settle();
         }
         let (adjustments, viewing_ev) = match self.export_viewing_ev {
             Some(viewing_ev) => (Adjustments::default(), viewing_ev),
-            None => (self.adjustments.now, self.viewing_ev),
+            None => (self.edits.now.adjustments, self.viewing_ev),
         };
         let style = &mut self.view.sky;
         style.tone.exposure_ev = adjustments.exposure_ev + viewing_ev;
@@ -185,22 +194,10 @@ impl State {
         style.mirror = adjustments.mirror;
     }
 
-    /// The sun where the adjustments put it.
-    pub fn shown_sun(&self) -> Option<Sun> {
-        let Adjustments { rotate, mirror, .. } = self.adjustments.now;
-        let old_from_new = Reorientation { rotate, mirror }.old_from_new();
-        let cube = welkin::cube::CUBE_FROM_WORLD;
-        let sun = self.sun?;
-        Some(Sun {
-            direction: (cube * old_from_new.transpose() * cube).as_mat3() * sun.direction,
-            ..sun
-        })
-    }
-
     pub fn viewing_note(&self) -> Option<String> {
         let how = if self.viewing_ev < 0.0 { "bright" } else { "dark" };
         let stops = self.viewing_ev;
-        (stops != 0.0).then(|| {
+        (stops != 0.0 && self.edits.now.clear.is_none()).then(|| {
             format!("This sky is very {how}, so it is shown at {stops:+} EV. That is never saved.")
         })
     }
@@ -208,7 +205,8 @@ impl State {
     /// The keys that a newcomer should try first.
     pub fn hint(&self) -> String {
         let moving = if self.is_sky_bare() { "W to walk on a floor" } else { "W A S D to move" };
-        ["drag to look", moving, "M strip or cube", "H all keys"].join("   ·   ")
+        let sun = if self.edits.now.clear.is_some() { "drag the sun" } else { "I make a sky" };
+        ["drag to look", moving, "M strip or cube", sun, "H all keys"].join("   ·   ")
     }
 
     /// When the picture will next change with no further input.

@@ -87,12 +87,21 @@ impl State {
         self.show_adjustments();
     }
 
+    /// Whether moving the pointer could change more than the view.
+    pub fn follows_pointer(&self) -> bool {
+        self.tool != Tool::Look || self.sun_marker().is_some()
+    }
+
     /// Where the sun's marker is, if it is shown.
     pub fn sun_marker(&self) -> Option<Vec2> {
-        let style = &self.view.sky;
-        let is_shown = self.shown.panel && self.shown.tab == Tab::Sky && style.outside.is_none();
-        let world_direction = self.shown_sun().filter(|_| is_shown)?.direction;
-        self.view.screen_of(style.cube_from_world() * world_direction.as_dvec3(), self.size_px)
+        let is_offered = self.shown.panel && self.shown.tab == Tab::Sky;
+        let is_shown =
+            (is_offered || self.edits.now.clear.is_some()) && self.view.sky.outside.is_none();
+        let world_direction = self.sun_heading().filter(|_| is_shown)?.forward();
+        // A sun that has set is still infinitely far, and not on the floor.
+        let mut view = self.view;
+        view.sky.ground = None;
+        view.screen_of(view.sky.cube_from_world() * world_direction.as_dvec3(), self.size_px)
     }
 
     /// Whether a drag from here would move the sun, or is moving it.
@@ -135,8 +144,8 @@ impl State {
         self.steering.stop();
         // An export is turned already, so a place in it is looked up as the sky itself is shown.
         let mut style = self.view.sky;
-        style.rotate = self.adjustments.now.rotate;
-        style.mirror = self.adjustments.now.mirror;
+        style.rotate = self.edits.now.adjustments.rotate;
+        style.mirror = self.edits.now.adjustments.mirror;
         let in_sky = welkin::View { sky: style, ..self.view }.sky_at(at, self.size_px);
         match (self.tool, in_sky) {
             (Tool::Look | Tool::Turn, _) => self.pick(at),

@@ -1,7 +1,10 @@
-//! Turning and levelling the sky by what is seen of it. Each ends as a new `rotate`.
+//! Turning and levelling the sky by what is seen of it, and moving its sun.
 
 use glam::{Mat3, Quat, Vec3};
+use welkin::adjust::Adjustments;
 use welkin::camera::Heading;
+use welkin::cube::CUBE_FROM_WORLD;
+use welkin::sky::Reorientation;
 
 use super::State;
 
@@ -11,14 +14,12 @@ const LEAST_SPREAD: f32 = 0.03;
 impl State {
     /// `shown_from_new` takes a world direction after the change to the one that it shows now.
     fn rotate_sky(&mut self, shown_from_new: Mat3) {
-        let adjustments = &mut self.adjustments.now;
+        let adjustments = &mut self.edits.now.adjustments;
         // The mirror comes after the rotation, so the change is carried back through it.
         let mirror =
             Mat3::from_diagonal(Vec3::new(if adjustments.mirror { -1.0 } else { 1.0 }, 1.0, 1.0));
         let both = adjustments.rotate.rotation() * mirror * shown_from_new * mirror;
         let exact = Heading::toward_with_up(-both.z_axis, both.y_axis);
-        // Thousandths keep a level sky exactly level, and the copied command short. Adding 0 drops a sign.
-        let rounded = |degrees: f32| (degrees * 1000.0).round() / 1000.0 + 0.0;
         adjustments.rotate =
             Heading::new(rounded(exact.yaw_deg), rounded(exact.pitch_deg), rounded(exact.roll_deg));
     }
@@ -33,17 +34,37 @@ impl State {
     pub fn set_heading(&mut self, yaw_deg: f32) {
         const CORRECTIONS: usize = 6;
         for _ in 0..CORRECTIONS {
-            let adjustments = self.adjustments.now;
+            let adjustments = self.edits.now.adjustments;
             let lacking_deg = yaw_deg - adjustments.rotate.yaw_deg;
             self.turn_sky(if adjustments.mirror { -lacking_deg } else { lacking_deg });
         }
-        self.adjustments.now.rotate.yaw_deg = yaw_deg;
+        self.edits.now.adjustments.rotate.yaw_deg = yaw_deg;
     }
 
-    /// Turns the sky until its sun has the yaw of `toward`.
+    fn world_from_unadjusted(&self) -> Mat3 {
+        let Adjustments { rotate, mirror, .. } = self.edits.now.adjustments;
+        let cube_from_world = Reorientation { rotate, mirror }.old_from_new() * CUBE_FROM_WORLD;
+        (cube_from_world.transpose() * CUBE_FROM_WORLD).as_mat3()
+    }
+
+    /// The view that looks at the sun, where the adjustments put it.
+    pub fn sun_heading(&self) -> Option<Heading> {
+        let direction = match self.edits.now.clear {
+            Some(clear) => Heading::new(clear.sun_yaw_deg, clear.sun_pitch_deg, 0.0).forward(),
+            None => self.sun?.direction,
+        };
+        Some(Heading::toward(self.world_from_unadjusted() * direction))
+    }
+
+    /// The clear sky's sun goes there. Any other sky turns until its sun has that yaw.
     pub fn move_sun(&mut self, toward: Heading) {
-        if let Some(sun) = self.shown_sun() {
-            self.turn_sky(sun.heading().yaw_deg - toward.yaw_deg);
+        let unadjusted =
+            Heading::toward(self.world_from_unadjusted().transpose() * toward.forward());
+        if let Some(clear) = &mut self.edits.now.clear {
+            clear.sun_yaw_deg = rounded(unadjusted.yaw_deg);
+            clear.sun_pitch_deg = rounded(unadjusted.pitch_deg);
+        } else if let Some(sun) = self.sun_heading() {
+            self.turn_sky(sun.yaw_deg - toward.yaw_deg);
         }
     }
 
@@ -57,4 +78,9 @@ impl State {
         }
         is_clear
     }
+}
+
+/// Thousandths keep a level sky exactly level, and the copied command short. Adding 0 drops a sign.
+fn rounded(degrees: f32) -> f32 {
+    (degrees * 1000.0).round() / 1000.0 + 0.0
 }

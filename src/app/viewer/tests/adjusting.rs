@@ -40,11 +40,12 @@ fn levels(ui: &Harness) -> &SkyLevels {
 fn dragging_turns_the_sky_with_the_hand_and_is_one_step_to_undo_even_mirrored() {
     for options in ["", "--mirror"] {
         let (_scratch, mut ui) = open("sky.hdr", 64, options, sunny);
-        let (camera, before) = (ui.workspace.state.view.pose, ui.workspace.state.adjustments.now);
+        let (camera, before) =
+            (ui.workspace.state.view.pose, ui.workspace.state.edits.now.adjustments);
         ui.click("Turn and level").click("Drag").drag(pos2(500.0, 450.0), vec2(60.0, 25.0));
         assert!(on_screen(&ui, Vec3::NEG_Z).distance(pos2(560.0, 450.0)) < 1.0);
         assert_eq!(ui.workspace.state.view.pose, camera);
-        assert_eq!(ui.run(Command::Undo).workspace.state.adjustments.now, before);
+        assert_eq!(ui.run(Command::Undo).workspace.state.edits.now.adjustments, before);
     }
 }
 
@@ -61,7 +62,10 @@ fn two_clicks_level_the_horizon_and_a_new_heading_keeps_it_level() {
         assert_eq!(ui.click_at(second).workspace.state.tool, Tool::Look);
         for heading in ["3", "120", "-75"] {
             ui.enter("Heading", heading);
-            assert_eq!(ui.workspace.state.adjustments.now.rotate.yaw_deg.to_string(), heading);
+            assert_eq!(
+                ui.workspace.state.edits.now.adjustments.rotate.yaw_deg.to_string(),
+                heading
+            );
             assert!(
                 in_world(&ui, tilt * Vec3::Y).abs_diff_eq(Vec3::Y, 1e-3),
                 "{options} {heading}"
@@ -100,7 +104,7 @@ fn the_sun_is_marked_and_can_be_dragged_placed_dimmed_and_removed() {
     assert!((exported.heading().yaw_deg + 90.0).abs() < 0.5);
     assert!((exported.strength() / ui.workspace.state.sun.unwrap().strength() - 0.25).abs() < 0.02);
     assert!(levels(ui.click("Sunlight on")).peak() < 2.0);
-    assert_eq!(ui.workspace.state.adjustments.now.sun, SunChange::Remove);
+    assert_eq!(ui.workspace.state.edits.now.adjustments.sun, SunChange::Remove);
     assert!(levels(ui.click("Reset sunlight")).peak() > 700.0);
 }
 
@@ -109,7 +113,7 @@ fn a_moving_control_is_followed_coarsely_and_the_full_sky_and_light_come_at_rest
     let (_scratch, mut ui) = open("sky.hdr", 1600, "--scene objects", sunny);
     let (slider, by) = (ui.place_of("Sunlight"), vec2(-20.0, 0.0));
     ui.hold_and_move(slider, by).settle();
-    let gain = match ui.workspace.state.adjustments.now.sun {
+    let gain = match ui.workspace.state.edits.now.adjustments.sun {
         SunChange::Stops(stops) => stops.exp2(),
         other => panic!("{other:?}"),
     };
@@ -135,7 +139,7 @@ fn filling_covers_a_tripod_and_mending_says_when_it_finds_nothing() {
     assert!((nadir(ui.click("Repair").enter("Fill", "20")) - 0.216).abs() < 0.02);
     assert!(ui.click("Mend").says("joins already"));
     assert_eq!(nadir(ui.run(Command::Undo).run(Command::Undo)), 0.0);
-    assert_eq!(ui.workspace.state.adjustments.now, Adjustments::default());
+    assert_eq!(ui.workspace.state.edits.now.adjustments, Adjustments::default());
 }
 
 #[test]
@@ -156,4 +160,40 @@ fn one_control_flips_to_what_the_export_would_make_and_writes_nothing() {
     assert!(
         ui.workspace.shown_sky().unwrap().prepared.levels.is_hdr() && !scratch.path("out").exists()
     );
+}
+
+#[test]
+fn the_clear_skys_sun_is_dragged_and_its_light_export_and_command_follow() {
+    let (scratch, mut ui) = open("sky.hdr", 64, "--scene objects", sunny);
+    let start = ui.click("Make a sky").workspace.state.sun_marker().unwrap();
+    let (first, start, by) =
+        (ui.workspace.state.edits.now, pos2(start.x, start.y), vec2(-150.0, -90.0));
+    let lit_from = |ui: &Harness| {
+        ui.workspace.session.sky.as_ref().unwrap().prepared.bake.sun.unwrap().direction
+    };
+    let wanted = ui
+        .workspace
+        .state
+        .view
+        .camera(ui.workspace.state.size_px)
+        .unwrap()
+        .ray(Vec2::new(start.x + by.x, start.y + by.y));
+    assert!(lit_from(ui.hold_and_move(start, by).settle()).angle_between(wanted.direction) < 0.02);
+    assert_eq!(levels(&ui).levels()[0].size(), 128);
+
+    ui.workspace.form.conversion.size = Some(64);
+    ui.button(start + by, false).run(Command::Sky(SkyRequest::Export));
+    let exported = Sky::open(scratch.path("out/built-in clear sky.ktx2")).unwrap();
+    assert!(Sun::find(&exported).unwrap().direction.angle_between(wanted.direction) < 0.03);
+    let command = crate::viewer::export::render_command(
+        &ui.workspace.session.sky.as_ref().unwrap().source,
+        &ui.workspace.state,
+    );
+    let clear = ui.workspace.state.edits.now.clear.unwrap();
+    assert!(
+        command.contains(&format!("{},{}", clear.sun_yaw_deg, clear.sun_pitch_deg)),
+        "{command}"
+    );
+    assert_eq!(ui.run(Command::Undo).workspace.state.edits.now, first);
+    assert!((Heading::toward(lit_from(&ui)).pitch_deg - 12.0).abs() < 0.5);
 }

@@ -101,7 +101,7 @@ fn the_panel_matches_its_snapshots() {
     let mut compositor = Compositor::new(GPU.clone());
     ui.workspace.form.folder = "skies".into();
     ui.workspace.state.label = None;
-    ui.workspace.state.adjustments.now.rotate.yaw_deg = 12.5;
+    ui.workspace.state.edits.now.adjustments.rotate.yaw_deg = 12.5;
     let tabs =
         [(Tab::Sky, "sky"), (Tab::Save, "save"), (Tab::Inspect, "inspect"), (Tab::Learn, "learn")];
     let mut failures = Vec::new();

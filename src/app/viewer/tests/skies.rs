@@ -107,3 +107,20 @@ fn a_large_sky_is_coarse_first_and_is_let_go_before_the_next_is_read() {
     assert_eq!(face_size(ui.settle()), 2050);
     assert!(ui.workspace.session.failure.as_ref().unwrap().message.contains("bad.png"));
 }
+
+#[test]
+fn an_ambiguous_picture_is_offered_as_previews_and_opens_as_the_one_that_is_clicked() {
+    let scratch = Scratch::new();
+    let photograph =
+        image::RgbImage::from_fn(160, 90, |x, y| image::Rgb([x as u8, 2 * y as u8, (x * y) as u8]));
+    photograph.save(scratch.path("photo.png")).unwrap();
+    let mut ui = Harness::open(&scratch.word("photo.png"));
+    ui.wait_until(|it| {
+        it.session.failure.as_ref().unwrap().offers.iter().all(|offer| offer.preview.is_some())
+    });
+    let offers = &ui.frames().workspace.session.failure.as_ref().unwrap().offers;
+    assert!(offers.len() > 1 && offers[0].preview != offers[1].preview);
+    let (name, source) = (offers[1].name.clone(), offers[1].source.clone());
+    assert_eq!(ui.click(&name).workspace.session.sky.as_ref().unwrap().source, source);
+    assert!(ui.workspace.session.failure.is_none());
+}

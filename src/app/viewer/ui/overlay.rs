@@ -63,7 +63,7 @@ pub fn show(context: &egui::Context, state: &State, sky: &OpenSky, pointer: Opti
         canvas.mark(canvas.on_sky(first), "", CAUTION);
     }
     let is_on_sun = pointer.is_some_and(|at| state.is_on_sun(at));
-    if let Some(at) = state.sun_marker() {
+    if let Some(at) = state.sun_marker().filter(|_| state.shown.panel || is_on_sun) {
         sun(&canvas, at, is_on_sun);
     }
     match state.tool {

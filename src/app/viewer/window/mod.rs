@@ -25,7 +25,7 @@ use super::bindings::WindowRequest;
 use super::export::render_command;
 use super::input::Input;
 use super::session::{Destination, Waker, Worker};
-use super::state::{LabelTime, Tool};
+use super::state::LabelTime;
 use super::workspace::Workspace;
 use crate::advice::explain;
 
@@ -281,7 +281,7 @@ impl ApplicationHandler for App {
             WindowEvent::Moved(_) => return,
             WindowEvent::CursorMoved { .. }
                 if state.view == before
-                    && state.tool == Tool::Look
+                    && !state.follows_pointer()
                     && !graphics.follows_pointer() =>
             {
                 return;

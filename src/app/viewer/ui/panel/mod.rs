@@ -78,6 +78,7 @@ impl Panel<'_> {
     fn toolbar(&mut self, ui: &mut Ui) {
         let (state, has_files) = (&mut *self.state, !self.sky.report.files.is_empty());
         ui.horizontal(|ui| {
+            ui.spacing_mut().item_spacing.x = 3.0;
             let tip = "Open a sky or a folder of skies. You can also drop one on the window.";
             button(ui, "Open…", tip, Command::Window(WindowRequest::ChooseSky), state);
             for (icon, name, steps) in
@@ -87,11 +88,13 @@ impl Panel<'_> {
                 let tip = format!("{name} in the folder");
                 runs(response, &tip, Command::Sky(SkyRequest::Step(steps)), state);
             }
+            let tip = "Open a clear sky whose sun you can drag from noon to night";
+            button(ui, "Make a sky", tip, Command::Sky(SkyRequest::MakeSky), state);
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
                 button(ui, "Keys", "List every key", Command::Help, state);
-                let redo = icons::button(ui, Icon::Redo, "Redo", state.adjustments.can_redo());
+                let redo = icons::button(ui, Icon::Redo, "Redo", state.edits.can_redo());
                 runs(redo, "Redo an adjustment", Command::Redo, state);
-                let undo = icons::button(ui, Icon::Undo, "Undo", state.adjustments.can_undo());
+                let undo = icons::button(ui, Icon::Undo, "Undo", state.edits.can_undo());
                 runs(undo, "Undo an adjustment", Command::Undo, state);
             });
         });

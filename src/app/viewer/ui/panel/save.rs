@@ -116,7 +116,7 @@ fn output(
             Ok(details) => note(ui, details, FAINT),
             Err(refusal) => note(ui, refusal, BAD),
         };
-        match describe_adjustments(&state.adjustments.now) {
+        match describe_adjustments(&state.edits.now.adjustments) {
             Some(words) => note(ui, format!("with {words}"), CAUTION),
             None => note(ui, "with no adjustments", FAINT),
         };

@@ -1,5 +1,6 @@
 //! The first tab: what an artist reaches for, and then the finer adjustments.
 
+use crate::viewer::daylight::Daylight;
 use egui::Ui;
 use welkin::adjust::SunChange;
 use welkin::camera::Heading;
@@ -23,13 +24,18 @@ impl Panel<'_> {
         self.histogram(ui);
         let state = &mut *self.state;
         let tip = "Brighten or darken the whole sky. Each stop doubles its light.  (- and =)";
-        row("Exposure", tip).number(ui, &mut state.adjustments.now.exposure_ev, STOPS);
-        let mut yaw_deg = state.adjustments.now.rotate.yaw_deg;
+        row("Exposure", tip).number(ui, &mut state.edits.now.adjustments.exposure_ev, STOPS);
+        let mut yaw_deg = state.edits.now.adjustments.rotate.yaw_deg;
         let tip = "Turn the sky, so that what lay this far to the right is ahead. Alt and a drag does it too.";
         if row("Heading", tip).number(ui, &mut yaw_deg, ANGLE) {
             state.set_heading(yaw_deg);
         }
-        sun(ui, state);
+        if state.edits.now.clear.is_some() {
+            clear_sky(ui, state);
+        } else {
+            sun_place(ui, state);
+        }
+        sunlight(ui, state);
         ground(ui, state);
         self.save_summary(ui);
 
@@ -45,14 +51,14 @@ impl Panel<'_> {
     }
 }
 
-fn sun(ui: &mut Ui, state: &mut State) {
-    let (Some(original), Some(shown)) = (state.sun, state.shown_sun()) else {
+fn sun_place(ui: &mut Ui, state: &mut State) {
+    let (Some(original), Some(shown)) = (state.sun, state.sun_heading()) else {
         let tip = "A sun is a small light far brighter than the sky round it, as an HDR file records one.";
         row("Sun", tip).show(ui, false, |ui| _ = note(ui, "none in this sky", FAINT));
         return;
     };
     let tenths = |degrees: f32| (degrees * 10.0).round() / 10.0;
-    let mut yaw_deg = tenths(shown.heading().yaw_deg);
+    let mut yaw_deg = tenths(shown.yaw_deg);
     let default = tenths(original.heading().yaw_deg);
     let tip =
         "Turn the sky until its sun is this far to the right. You can also drag the sun's ring.";
@@ -60,8 +66,29 @@ fn sun(ui: &mut Ui, state: &mut State) {
         let exact_deg = if yaw_deg == default { original.heading().yaw_deg } else { yaw_deg };
         state.move_sun(Heading::new(exact_deg, 0.0, 0.0));
     }
+}
 
-    let change = &mut state.adjustments.now.sun;
+fn clear_sky(ui: &mut Ui, state: &mut State) {
+    let (Some(clear), usual) = (&mut state.edits.now.clear, Daylight::default()) else { return };
+    let tip = "How far to the right the sun is. You can also drag it.";
+    row("Sun at", tip).number(
+        ui,
+        &mut clear.sun_yaw_deg,
+        Scale { default: usual.sun_yaw_deg, ..ANGLE },
+    );
+    let heights = Scale::new(-90.0..=90.0, usual.sun_pitch_deg, "°", 0.05).sliding(-18.0..=90.0);
+    let tip = "From noon, through sunset at 0, to night. The window brightens the view as the sun sinks, \
+               and that is never saved.";
+    row("Sun height", tip).number(ui, &mut clear.sun_pitch_deg, heights);
+    let tip = "From the air of a mountain top to that of a city in summer";
+    row("Haze", tip).number(ui, &mut clear.haze, Scale::new(0.0..=1.0, usual.haze, "", 0.005));
+}
+
+fn sunlight(ui: &mut Ui, state: &mut State) {
+    if state.sun_heading().is_none() {
+        return;
+    }
+    let change = &mut state.edits.now.adjustments.sun;
     let mut stops = match *change {
         SunChange::Keep => Some(0.0),
         SunChange::Stops(stops) => Some(stops),
@@ -114,7 +141,7 @@ fn level(ui: &mut Ui, state: &mut State) {
         ),
     ];
     row("By hand", "Turn or level the sky with the pointer").switches(ui, state, &tools);
-    let adjustments = &mut state.adjustments.now;
+    let adjustments = &mut state.edits.now.adjustments;
     let tip = "Tip the sky, so that what lay this far up is straight ahead.";
     let is_tipped = row("Pitch", tip).number(ui, &mut adjustments.rotate.pitch_deg, TILT);
     let is_rolled = row("Roll", "Tilt the sky about the forward axis.").number(
@@ -134,7 +161,8 @@ fn white_balance(ui: &mut Ui, state: &mut State) {
     let tip = "Click something in the sky that should be grey or white";
     let pick = switch("Click a grey", state.tool == Tool::Grey, Command::Tool(Tool::Grey), tip);
     row("From the sky", tip).switches(ui, state, &[pick]);
-    let (balance, neutral) = (&mut state.adjustments.now.white_balance, WhiteBalance::default());
+    let (balance, neutral) =
+        (&mut state.edits.now.adjustments.white_balance, WhiteBalance::default());
     let kelvins = Scale::new(WhiteBalance::KELVINS, neutral.kelvin, " K", 5.0).logarithmic();
     let tip = "The light to make neutral. A lower number makes the sky bluer.";
     row("Temperature", tip).number(ui, &mut balance.kelvin, kelvins);
@@ -143,7 +171,7 @@ fn white_balance(ui: &mut Ui, state: &mut State) {
 }
 
 fn repair(ui: &mut Ui, state: &mut State) {
-    let adjustments = &mut state.adjustments.now;
+    let adjustments = &mut state.edits.now.adjustments;
     let tip = "Even out faces of unequal exposure, and blend the steps that remain";
     row("Seams", tip).flag(ui, "Mend", &mut adjustments.mend_seams);
     let tip = "Continue the picture into what is missing, and over a tripod within this angle of straight down.";
