@@ -1,5 +1,6 @@
 //! Pictures to textures.
 
+#[cfg(not(target_family = "wasm"))]
 use rayon::prelude::*;
 
 use crate::Named;
@@ -147,9 +148,12 @@ pub(super) fn write_cube(
     faces: &[Face],
 ) {
     for (level, cube) in levels.iter().enumerate() {
-        faces
-            .par_iter()
-            .for_each(|&face| write(queue, view, level, [0, 0, face as usize], &cube[face]));
+        // A browser's GPU objects belong to one thread.
+        #[cfg(target_family = "wasm")]
+        let faces = faces.iter();
+        #[cfg(not(target_family = "wasm"))]
+        let faces = faces.par_iter();
+        faces.for_each(|&face| write(queue, view, level, [0, 0, face as usize], &cube[face]));
     }
 }
 
