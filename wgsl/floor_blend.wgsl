@@ -2,10 +2,10 @@
 
 @fragment
 fn fragment_main(in: Fragment) -> @location(0) vec4f {
-    let last = vec2i(textureDimensions(floor_map)) - 1;
+    let texel = 1.0 / vec2f(textureDimensions(floor_map));
     var sum = vec4f(0.0);
     for (var tap = 0; tap < 9; tap++) {
-        sum += textureLoad(floor_map, clamp(vec2i(in.clip.xy) + vec2i(tap % 3, tap / 3) - 1, vec2i(0), last), 0);
+        sum += textureSampleLevel(floor_map, smooth_sampler, in.uv + vec2f(vec2i(tap % 3, tap / 3) - 1) * texel, 0.0);
     }
     return vec4f(sum.rgb / 9.0, min(sum.a / 9.0, 1.0));
 }

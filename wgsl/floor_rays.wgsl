@@ -25,9 +25,9 @@ fn fragment_main(in: Fragment) -> @location(0) vec4f {
         let rays = select(0.0, ceil(RAYS_PER_SKY * cone), cone * (axis.y + sqrt(cone)) > FAINTEST);
         let spread = sqrt(2.0 * PI / RAYS_PER_SKY);
         for (var ray = 0.0; ray < rays; ray += 1.0) {
-            let point = even_point(9.0 * ray + ninth, 9.0 * rays, vec2f(0.5));
+            let point = even_point(9.0 * ray + ninth, 9.0 * rays);
             let direction = world_from_cone * on_sphere(1.0 - cone * point.x, point.y);
-            let hit = trace(origin, direction, FAR, NO_FIELD);
+            let hit = trace(origin, direction, FAR, ALL_FIELDS);
             // The cosine over pi, times the ray's solid angle.
             let weight = select(0.0, max(direction.y, 0.0) * 2.0 * cone / rays, hit.field == index);
             bounced += weight * light_from(hit, origin, direction, spread);

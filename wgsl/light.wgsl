@@ -43,7 +43,7 @@ fn sky_light(direction: vec3f, spread: f32, sharp: bool) -> vec3f {
         texel = vec4f(texel.rgb * min(1.0, stage.sun_threshold / max(luminance(texel.rgb), 1e-9)), texel.a);
     }
     let light = mix(stage.display.light_from_texel * texel.rgb, soft, saturate(level + 1.0));
-    return mix(light, stage.display.backdrop, (1.0 - texel.a) * stage.is_transparent);
+    return mix(light, stage.backdrop.rgb, (1.0 - texel.a) * stage.backdrop.a);
 }
 
 // The share of the sun that a point sees. The map is fixed to the world and the taps to the map,

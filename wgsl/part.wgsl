@@ -24,9 +24,8 @@ struct Part {
     // -1 if the transform mirrors.
     handedness: f32,
     object: u32,
-    // The object's own field, and a bit for each field that rays from it can meet.
     own_field: u32,
-    fields_in_sight: u32,
+    pad: u32,
     // For the five textures below, in order.
     placements: array<Placement, 5>,
 }
@@ -62,4 +61,12 @@ fn base_color(vertex_color: vec4f, uvs: vec4f) -> vec4f {
         color *= textureSample(color_texture, color_sampler, placed(part.placements[0], uvs));
     }
     return color;
+}
+
+fn cut_holes(alpha: f32) {
+    if MASKED {
+        if alpha < part.alpha_cutoff {
+            discard;
+        }
+    }
 }

@@ -7,8 +7,13 @@ const MOST_STEPS = 48;
 const LEAST_STEP = 0.5;
 // Reflections of reflections are blurred to at least this roughness, as one lookup stands for them.
 const LEAST_REFLECTED_ROUGHNESS = 0.08;
+// Rays leave this many cells off their surface.
+const RAY_OFFSET = 0.75;
+// A wall that is thinner than a cell has no node inside it, so a ray stops this many cells short.
+// Convex objects have no thin walls, and keep their true outlines.
+const SKIN = 0.35;
 const FAR = 1e9;
-const NO_FIELD = 0xffffffffu;
+const ALL_FIELDS = 0xffffffffu;
 
 struct Field {
     // The centre and radius of a sphere round the object.
@@ -19,7 +24,9 @@ struct Field {
     upper: vec3f,
     roughness: f32,
     // From the world to the grid's place in the textures.
-    uvw_scale: vec4f,
+    uvw_scale: vec3f,
+    // 1 if no part of the object can see another.
+    is_convex: f32,
     uvw_offset: vec4f,
 }
 
@@ -65,9 +72,9 @@ fn trace(origin: vec3f, direction: vec3f, reach: f32, among: u32) -> Hit {
         let end = min(-largest(-max(to_lower, to_upper)), hit.distance);
         var distance = max(largest(min(to_lower, to_upper)), 0.0);
         for (var step = 0; step < MOST_STEPS && distance < end; step++) {
-            let uvw = (origin + direction * distance) * field.uvw_scale.xyz + field.uvw_offset.xyz;
+            let uvw = (origin + direction * distance) * field.uvw_scale + field.uvw_offset.xyz;
             let nearest = textureSampleLevel(field_distances, smooth_sampler, uvw, 0.0);
-            if nearest.w < 0.0 && dot(nearest.xyz, direction) < 0.0 {
+            if nearest.w < SKIN * (1.0 - field.is_convex) && dot(nearest.xyz, direction) < 0.0 {
                 hit = Hit(index, max(distance + nearest.w * field.cell, 0.0), nearest.xyz, uvw, field.roughness);
                 break;
             }
@@ -96,7 +103,7 @@ fn distance_to_floor(origin: vec3f, direction: vec3f) -> f32 {
 }
 
 // The light of the sky or the floor along a ray that meets no object.
-fn open_light(origin: vec3f, direction: vec3f, spread: f32, sharp: bool) -> vec3f {
+fn open_light(origin: vec3f, direction: vec3f, spread: f32) -> vec3f {
     let distance = distance_to_floor(origin, direction);
     let meets_floor = distance < FAR;
     let place = origin.xz + direction.xz * select(0.0, distance, meets_floor);
@@ -105,9 +112,36 @@ fn open_light(origin: vec3f, direction: vec3f, spread: f32, sharp: bool) -> vec3
     let from_capture = vec3f(place.x, -stage.ground_height, place.y);
     let nearness = inverseSqrt(max(dot(from_capture, from_capture), 1e-12));
     let is_laid = meets_floor && stage.ground_height > 0.0;
-    let light = sky_light(select(direction, from_capture * nearness, is_laid), select(spread, width * nearness, is_laid), sharp);
+    let light = sky_light(select(direction, from_capture * nearness, is_laid), select(spread, width * nearness, is_laid), true);
 
     let level = soft_shade_level(place, width);
     let shade = mix(floor_shade(place, 1u), soft_shade(place, level), saturate(level + 1.0));
     return light * select(vec3f(1.0), shade, meets_floor);
+}
+
+struct Arrival {
+    light: vec3f,
+    // The field that the ray met, if any.
+    field: u32,
+}
+
+// The light that comes to a point along a ray, which stands for a cone `spread` radians wide.
+fn arriving(origin: vec3f, direction: vec3f, spread: f32, among: u32) -> Arrival {
+    let hit = trace(origin, direction, distance_to_floor(origin, direction), among);
+    if hit.field == NO_FIELD {
+        return Arrival(open_light(origin, direction, spread), NO_FIELD);
+    }
+    return Arrival(light_from(hit, origin, direction, spread), hit.field);
+}
+
+// Where the rays of a surface start. They must clear its own field, which is only so exact.
+fn ray_origin(surface: Surface, own_field: u32) -> vec3f {
+    let field = fields[min(own_field, MOST_FIELDS - 1u)];
+    return surface.position + surface.normal * (RAY_OFFSET * field.cell * (1.0 - field.is_convex));
+}
+
+// The fields that those rays can meet.
+fn fields_in_sight(own_field: u32) -> u32 {
+    let is_convex = own_field != NO_FIELD && fields[min(own_field, MOST_FIELDS - 1u)].is_convex > 0.0;
+    return ~(u32(is_convex) << (own_field % MOST_FIELDS));
 }

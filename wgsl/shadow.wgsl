@@ -13,9 +13,5 @@ fn vertex_main(vertex: Vertex) -> Fragment {
 
 @fragment
 fn fragment_main(in: Fragment) {
-    if MASKED {
-        if base_color(in.color, in.uvs).a < part.alpha_cutoff {
-            discard;
-        }
-    }
+    cut_holes(base_color(in.color, in.uvs).a);
 }

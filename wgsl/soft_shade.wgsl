@@ -11,7 +11,7 @@ fn fragment_main(in: Fragment) -> @location(0) vec4f {
     let taps = round(TAPS_TIMES_SIZE * texel);
     var sum = vec3f(0.0);
     for (var tap = 0.0; tap < taps; tap += 1.0) {
-        let point = even_point(tap, taps, vec2f(0.5));
+        let point = even_point(tap, taps);
         let offset = on_sphere(0.0, point.y).xy * sqrt(point.x);
         sum += floor_shade(floor_place(in.uv + offset * (RADIUS * texel)), 1u);
     }

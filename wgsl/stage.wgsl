@@ -34,10 +34,22 @@ struct Stage {
     // The world size of one texel of the shadow map.
     shadow_texel: f32,
     last_specular_level: f32,
-    // 1 if the sky's alpha counts, and else 0.
-    is_transparent: f32,
+    // The gathered light's texels for each pixel of the frame.
+    gathered_per_pixel: f32,
     field_count: u32,
     selected: u32,
+    // The backdrop, and 1 if it shows through the sky.
+    backdrop: vec4f,
 }
 
 @group(1) @binding(0) var<uniform> stage: Stage;
+
+fn toward_eye(position: vec3f) -> vec3f {
+    return normalize(stage.eye.xyz - position * stage.eye.w);
+}
+
+// Tells the surfaces along one pixel's ray apart. An orthographic lens has no eye, so one is put
+// well outside the scene.
+fn eye_distance(position: vec3f) -> f32 {
+    return distance(position, stage.eye.xyz * mix(8.0 * stage.floor_map_reach, 1.0, stage.eye.w));
+}

@@ -86,5 +86,11 @@ fn quick_glossy_light(surface: Surface) -> vec3f {
     let alpha = surface.roughness * surface.roughness;
     let direction = normalize(mix(reflect(-surface.view, surface.normal), surface.normal, alpha));
     let width = min(0.5 * LOBE_WIDTH * alpha, 1.0);
-    return over_floor(specular_light(direction, surface.roughness), surface.position, direction, width);
+    // A narrow lobe that meets the ground shows the floor point there, in the direction that the sky has it.
+    let height = max(surface.position.y - stage.floor_y, 0.0);
+    let level = surface.position.xz * -direction.y + direction.xz * height;
+    let laid = unit(vec3f(level.x, stage.ground_height * direction.y, level.y));
+    let is_laid = direction.y < 0.0 && stage.ground_height * stage.has_floor > 0.0;
+    let toward = mix(select(direction, laid, is_laid), direction, width * width);
+    return over_floor(specular_light(toward, surface.roughness), surface.position, direction, width);
 }

@@ -14,6 +14,10 @@ pub const FLOOR_Y: f32 = -1.5;
 /// two heights of that point, where a photograph of the floor still has detail.
 pub const GROUND_HEIGHT: f32 = 3.0;
 
+/// A model is scaled until it is this tall, or this wide across its corners.
+pub const MODEL_HEIGHT: f32 = 3.6;
+pub const MODEL_WIDTH: f32 = 6.0;
+
 /// The 24 patches of the classic colour chart, row by row, in their published sRGB values.
 const CHART_COLORS: [u32; 24] = [
     0x735244, 0xc29682, 0x627a9d, 0x576c43, 0x8580b1, 0x67bdaa, //
@@ -43,27 +47,27 @@ pub fn scene() -> Scene {
     let ring = Mat4::from_scale_rotation_translation(
         Vec3::splat(0.95),
         Quat::from_rotation_y(0.35) * Quat::from_rotation_x(FRAC_PI_2),
-        standing(-4.5, -1.6, 0.95),
+        standing(-4.2, -5.0, 0.95),
     );
     let block =
-        Mat4::from_rotation_translation(Quat::from_rotation_y(-0.1), standing(4.7, -1.7, 0.87));
+        Mat4::from_rotation_translation(Quat::from_rotation_y(-0.1), standing(5.2, -2.5, 0.87));
     let copper = Material::metal(Vec3::new(0.95, 0.56, 0.4), 0.25);
     let blue = Material::dielectric(Vec3::new(0.02, 0.16, 0.34), 0.3);
     let mut objects = vec![
         ball("mirror ball", &large, [0.0, 0.0, 1.2], Material::metal(Vec3::ONE, 0.0)),
         Object::new("copper ring", Mesh::ring(0.26), copper, ring),
         Object::new("blue block", Mesh::block(Vec3::new(0.57, 0.87, 0.57), 0.08), blue, block),
-        ball("18% grey ball", &large, [-2.45, -0.3, 0.7], matte(Vec3::splat(MIDDLE_GREY))),
-        chart(standing(2.5, -0.1, 0.0)),
+        ball("18% grey ball", &large, [-2.1, 0.35, 0.55], matte(Vec3::splat(MIDDLE_GREY))),
+        chart(standing(2.6, -1.0, 0.0)),
     ];
     // Each sweep runs along an arc in front, from smooth in the middle to rough at the end.
     for step in 0..5 {
-        let (roughness, x) = (step as f32 / 4.0, 0.37 + 0.73 * step as f32);
+        let (roughness, x) = (step as f32 / 4.0, 0.34 + 0.68 * step as f32);
         let gold = Material::metal(Vec3::new(1.0, 0.77, 0.34), roughness);
         let red = Material::dielectric(Vec3::new(0.6, 0.04, 0.03), roughness);
         for (name, side, material) in [("gold", -1.0, gold), ("red", 1.0, red)] {
             let name = format!("{name} ball, roughness {roughness}");
-            objects.push(ball(&name, &small, [side * x, 2.3 - 0.06 * x * x, 0.27], material));
+            objects.push(ball(&name, &small, [side * x, 2.2 - 0.05 * x * x, 0.25], material));
         }
     }
     Scene { objects, floor_y: Some(FLOOR_Y) }
@@ -94,7 +98,7 @@ fn chart(foot: Vec3) -> Object {
         triangles.extend([[0, 1, 2], [0, 2, 3]].map(|triangle| triangle.map(|at| 4 * index + at)));
     }
     let patches = Mesh::new(vertices, triangles).expect("every index names a vertex");
-    let lean = Quat::from_rotation_y(-0.3) * Quat::from_rotation_x(-0.12);
+    let lean = Quat::from_rotation_y(-0.5) * Quat::from_rotation_x(-0.12);
     Object {
         name: "colour chart".into(),
         parts: vec![

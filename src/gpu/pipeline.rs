@@ -13,7 +13,7 @@ pub(crate) struct Pipeline {
     pub cull: Option<wgpu::Face>,
     /// Whether a mirror among the transforms has made the front faces clockwise.
     pub is_mirrored: bool,
-    pub color: Option<wgpu::TextureFormat>,
+    pub colors: Vec<wgpu::TextureFormat>,
     pub blend: Option<wgpu::BlendState>,
     pub depth: Option<wgpu::TextureFormat>,
     pub depth_test: wgpu::CompareFunction,
@@ -30,7 +30,7 @@ impl Pipeline {
             buffers: &[],
             cull: None,
             is_mirrored: false,
-            color: Some(color),
+            colors: vec![color],
             blend: None,
             depth: None,
             depth_test: wgpu::CompareFunction::Always,
@@ -51,11 +51,10 @@ impl Pipeline {
             self.constants.iter().map(|&(name, value)| (name, value.into())).collect();
         let options =
             wgpu::PipelineCompilationOptions { constants: &constants, ..Default::default() };
-        let targets = [self.color.map(|format| wgpu::ColorTargetState {
-            format,
-            blend: self.blend,
-            write_mask: wgpu::ColorWrites::ALL,
-        })];
+        let write_mask = wgpu::ColorWrites::ALL;
+        let target =
+            |&format| Some(wgpu::ColorTargetState { format, blend: self.blend, write_mask });
+        let targets: Vec<_> = self.colors.iter().map(target).collect();
         let front_face = if self.is_mirrored { wgpu::FrontFace::Cw } else { wgpu::FrontFace::Ccw };
         device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
             label: Some(&label),
@@ -83,7 +82,7 @@ impl Pipeline {
                 module,
                 entry_point: None,
                 compilation_options: options,
-                targets: if self.color.is_some() { &targets } else { &[] },
+                targets: &targets,
             }),
             multiview_mask: None,
             cache: None,
@@ -132,6 +131,7 @@ pub(crate) const SAMPLER: wgpu::BindingType =
 pub(crate) const CUBE: wgpu::BindingType = filterable(wgpu::TextureViewDimension::Cube);
 pub(crate) const FLAT: wgpu::BindingType = filterable(wgpu::TextureViewDimension::D2);
 pub(crate) const VOLUME: wgpu::BindingType = filterable(wgpu::TextureViewDimension::D3);
+pub(crate) const LAYERS: wgpu::BindingType = filterable(wgpu::TextureViewDimension::D2Array);
 
 const fn filterable(view_dimension: wgpu::TextureViewDimension) -> wgpu::BindingType {
     wgpu::BindingType::Texture {
@@ -247,21 +247,21 @@ pub(crate) fn attachment(
     texture.create_view(&wgpu::TextureViewDescriptor { label: Some(label), ..Default::default() })
 }
 
+/// A colour attachment that starts as zeros.
+pub(crate) fn cleared(view: &wgpu::TextureView) -> Option<wgpu::RenderPassColorAttachment<'_>> {
+    let ops = wgpu::Operations::default();
+    Some(wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target: None, ops })
+}
+
 /// A pass that clears one colour attachment and draws on it.
 pub(crate) fn color_pass<'a>(
     encoder: &'a mut wgpu::CommandEncoder,
     label: &str,
     view: &wgpu::TextureView,
 ) -> wgpu::RenderPass<'a> {
-    let attachment = wgpu::RenderPassColorAttachment {
-        view,
-        depth_slice: None,
-        resolve_target: None,
-        ops: wgpu::Operations::default(),
-    };
     encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
         label: Some(label),
-        color_attachments: &[Some(attachment)],
+        color_attachments: &[cleared(view)],
         ..Default::default()
     })
 }

@@ -12,6 +12,8 @@ pub(crate) const SHADOW_MAP_SIZE: u32 = 1024;
 pub(crate) const SOFT_SHADE_SIZE: u32 = 64;
 /// The objects that rays can meet: one for each bit of a word.
 pub(crate) const MOST_FIELDS: u32 = u32::BITS;
+/// The field of an object that has none.
+pub(crate) const NO_FIELD: u32 = MOST_FIELDS;
 
 /// Where a skybox's triangles are put.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,6 +38,9 @@ pub(crate) enum Shader {
     ShadedSky(Mode),
     StripFromCube,
     Shadow,
+    Surfaces,
+    Gather,
+    GatherBlend,
     Objects,
     FloorRays,
     FloorBlend,
@@ -64,7 +69,10 @@ impl Shader {
             Self::ShadedSky(mode) => &[LIGHT, BOX, lookups(mode)],
             Self::StripFromCube => &[joined!("strip_from_cube")],
             Self::Shadow => &[LIGHT, PART, joined!("shadow")],
-            Self::Objects => &[LIGHT, RAYS, PART, joined!("objects")],
+            Self::Objects => &[LIGHT, RAYS, PART, joined!("material" "objects")],
+            Self::Surfaces => &[LIGHT, RAYS, PART, joined!("material" "surfaces")],
+            Self::Gather => &[LIGHT, RAYS, WHOLE_TARGET, joined!("stored" "gather")],
+            Self::GatherBlend => &[LIGHT, RAYS, WHOLE_TARGET, joined!("stored" "gather_blend")],
             Self::FloorRays => &[LIGHT, RAYS, WHOLE_TARGET, joined!("floor_rays")],
             Self::FloorBlend => &[LIGHT, WHOLE_TARGET, joined!("floor_blend")],
             Self::SoftShade => &[LIGHT, WHOLE_TARGET, joined!("points" "soft_shade")],
@@ -93,6 +101,7 @@ fn shared_constants() -> String {
         ("PLACEMENT_FLAT", Placement::Flat as u32),
         ("PLACEMENT_CHART", Placement::Chart as u32),
         ("MOST_FIELDS", MOST_FIELDS),
+        ("NO_FIELD", NO_FIELD),
     ];
     let real = [
         ("HALF_MAX", HALF_MAX),
@@ -153,6 +162,9 @@ mod tests {
         Shader::ShadedSky(Mode::Strip),
         Shader::StripFromCube,
         Shader::Shadow,
+        Shader::Surfaces,
+        Shader::Gather,
+        Shader::GatherBlend,
         Shader::Objects,
         Shader::FloorRays,
         Shader::FloorBlend,

@@ -6,7 +6,7 @@ use half::f16;
 use rayon::prelude::*;
 
 use crate::gpu::pipeline;
-use crate::gpu::shaders::MOST_FIELDS;
+use crate::gpu::shaders::{MOST_FIELDS, NO_FIELD};
 use crate::scene::field::Field;
 use crate::scene::{Scene, Sphere};
 
@@ -16,8 +16,6 @@ const SIZE_FOR_FEW: u32 = 64;
 const FEW: usize = 4;
 /// Fields lie in rows and columns of this many, which keeps every side within WebGL's 256.
 const ROW: u32 = 4;
-/// As in the shader.
-const NO_FIELD: u32 = u32::MAX;
 
 crate::gpu::shaders::uniform! {
     pub(super) struct Uniforms {
@@ -26,7 +24,8 @@ crate::gpu::shaders::uniform! {
         cell: f32,
         upper: Vec3,
         roughness: f32,
-        uvw_scale: Vec4,
+        uvw_scale: Vec3,
+        is_convex: f32,
         uvw_offset: Vec4,
     }
 }
@@ -36,8 +35,8 @@ pub(super) struct Fields {
     pub uniforms: wgpu::Buffer,
     pub distances: wgpu::TextureView,
     pub colors: wgpu::TextureView,
-    /// For each field, its object's index and whether that is convex.
-    owners: Vec<(usize, bool)>,
+    /// For each field, its object's index.
+    owners: Vec<usize>,
 }
 
 impl Fields {
@@ -79,7 +78,8 @@ impl Fields {
                 cell: field.cell,
                 upper,
                 roughness: field.roughness,
-                uvw_scale: uvw_scale.extend(0.0),
+                uvw_scale,
+                is_convex: field.is_convex.into(),
                 uvw_offset: uvw_offset.extend(0.0),
             };
         }
@@ -87,7 +87,7 @@ impl Fields {
             uniforms: pipeline::uniform_buffer(device, "fields", uniforms),
             distances,
             colors,
-            owners: fields.iter().map(|(index, _, field)| (*index, field.is_convex)).collect(),
+            owners: fields.iter().map(|(index, ..)| *index).collect(),
         }
     }
 
@@ -95,12 +95,8 @@ impl Fields {
         self.owners.len() as u32
     }
 
-    /// An object's own field, and a bit for each field that a ray from it can meet.
-    pub fn seen_from(&self, object: usize) -> (u32, u32) {
-        match self.owners.iter().position(|owner| owner.0 == object) {
-            Some(own) => (own as u32, !(u32::from(self.owners[own].1) << own)),
-            None => (NO_FIELD, u32::MAX),
-        }
+    pub fn of_object(&self, object: usize) -> u32 {
+        self.owners.iter().position(|&owner| owner == object).map_or(NO_FIELD, |slot| slot as u32)
     }
 }
 

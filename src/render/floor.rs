@@ -2,13 +2,16 @@
 
 use glam::{Mat3, Vec2, Vec3, Vec3Swizzles};
 
+use super::Quality;
 use crate::camera::{Camera, ndc_from_screen};
 use crate::gpu::Shader;
 use crate::gpu::pipeline::{self, Pipeline};
 use crate::gpu::shaders::SOFT_SHADE_SIZE;
 
-/// The floor map's edge. In its middle, a texel is a hundredth of the scene's radius or less.
+/// The floor map's edge. In its middle, a texel is under a hundredth of the scene's radius.
 const MAP_SIZE: u32 = 192;
+/// The edge of a first, rough map, which lights the undersides of the objects for the second.
+const ROUGH_MAP_SIZE: u32 = 72;
 /// The coarsest level of the soft shade is 4 by 4.
 const SOFT_LEVELS: u32 = SOFT_SHADE_SIZE.ilog2() - 1;
 const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba16Float;
@@ -18,12 +21,14 @@ pub(super) type Begin<'a> = &'a mut dyn FnMut(&mut wgpu::RenderPass, Pipeline);
 
 #[derive(Debug)]
 pub(super) struct Floor {
+    rough: wgpu::TextureView,
     rays: wgpu::TextureView,
     map: wgpu::TextureView,
     soft_levels: Vec<wgpu::TextureView>,
     /// Both maps, for drawing.
     pub group: wgpu::BindGroup,
-    /// No pass may bind what it draws on. These have the rays for the map, and no soft shade.
+    /// No pass may bind what it draws on. These have one texture each, and no soft shade.
+    rough_group: wgpu::BindGroup,
     rays_group: wgpu::BindGroup,
     map_group: wgpu::BindGroup,
 }
@@ -36,8 +41,8 @@ impl Floor {
     /// A floor that nothing shades yet.
     pub fn new(device: &wgpu::Device, layout: &wgpu::BindGroupLayout) -> Self {
         let sampled = wgpu::TextureUsages::TEXTURE_BINDING;
-        let [rays, map] = ["floor rays", "floor map"]
-            .map(|label| pipeline::attachment(device, label, [MAP_SIZE; 2], FORMAT, 1, sampled));
+        let [rough, rays, map] = [ROUGH_MAP_SIZE, MAP_SIZE, MAP_SIZE]
+            .map(|size| pipeline::attachment(device, "floor map", [size; 2], FORMAT, 1, sampled));
         let (width, height) = (SOFT_SHADE_SIZE, SOFT_SHADE_SIZE);
         let soft = device.create_texture(&wgpu::TextureDescriptor {
             label: Some("soft shade"),
@@ -70,26 +75,38 @@ impl Floor {
         Self {
             soft_levels: (0..SOFT_LEVELS).map(|level| view(level, Some(1))).collect(),
             group: group([&map, &view(0, None)]),
+            rough_group: group([&rough, &rough]),
             rays_group: group([&rays, &rays]),
             map_group: group([&map, &map]),
+            rough,
             rays,
             map,
         }
     }
 
-    /// Traces the floor map. The objects are lit by the floor as it was, so that it gives the
-    /// same map each time only from a clear start.
-    pub fn draw_map(&self, encoder: &mut wgpu::CommandEncoder, begin: Begin) {
-        pipeline::color_pass(encoder, "clear floor map", &self.map);
-        self.draw_soft_shade(encoder, begin);
-        draw(encoder, begin, Shader::FloorRays, &self.group, &self.rays);
-        draw(encoder, begin, Shader::FloorBlend, &self.rays_group, &self.map);
+    /// Traces the floor map. The floor lights the objects and they light it, so a refined map takes
+    /// a second round. The first starts from a clear floor, so that no earlier frame has a say.
+    pub fn draw_map(&self, encoder: &mut wgpu::CommandEncoder, begin: Begin, quality: Quality) {
+        pipeline::color_pass(encoder, "clear floor map", &self.rough);
+        self.soften(encoder, begin, &self.rough_group);
+        draw(encoder, begin, Shader::FloorRays, &self.group, &self.rough);
+        let mut rays = &self.rough_group;
+        if quality == Quality::Refined {
+            self.soften(encoder, begin, rays);
+            draw(encoder, begin, Shader::FloorRays, &self.group, &self.rays);
+            rays = &self.rays_group;
+        }
+        draw(encoder, begin, Shader::FloorBlend, rays, &self.map);
     }
 
     /// Blurs the floor map and the sun's shadow together.
     pub fn draw_soft_shade(&self, encoder: &mut wgpu::CommandEncoder, begin: Begin) {
+        self.soften(encoder, begin, &self.map_group);
+    }
+
+    fn soften(&self, encoder: &mut wgpu::CommandEncoder, begin: Begin, map: &wgpu::BindGroup) {
         for level in &self.soft_levels {
-            draw(encoder, begin, Shader::SoftShade, &self.map_group, level);
+            draw(encoder, begin, Shader::SoftShade, map, level);
         }
     }
 }

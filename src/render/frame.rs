@@ -11,7 +11,7 @@ pub enum Quality {
     /// For a picture that moves. Mirrors get one ray, and rough surfaces an estimate.
     #[default]
     Draft,
-    /// For one that rests. Each pixel of an object gathers its light with about 30 rays, and edges
+    /// For one that rests. Each pixel of an object gathers its light with rays, and edges
     /// and shadows are smoothed. One such frame is the whole of the refinement.
     Refined,
 }

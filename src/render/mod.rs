@@ -6,6 +6,7 @@
 mod fields;
 mod floor;
 mod frame;
+mod gather;
 mod light;
 mod objects;
 mod offscreen;

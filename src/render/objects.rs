@@ -19,6 +19,8 @@ use crate::scene::{
 
 /// A surface smoother than this shows more of the sky's detail than the baked maps hold.
 const MIRROR_ROUGHNESS: f32 = 0.15;
+/// The rays of a mirror's pixel in a refined frame. A draft sends one.
+const MIRROR_RAYS: u32 = 4;
 /// Keeps a texture sharp on a surface that is seen at a slant.
 const ANISOTROPY: u16 = 8;
 
@@ -36,7 +38,7 @@ crate::gpu::shaders::uniform! {
         handedness: f32,
         object: u32,
         own_field: u32,
-        fields_in_sight: u32,
+        pad: u32,
         placements: [[Vec4; 2]; 5],
     }
 }
@@ -125,7 +127,6 @@ impl Uploader<'_> {
         .map(|(given, missing)| given.as_ref().unwrap_or(missing));
         let world_from_local = object.world_from_local;
         let is_mirrored = world_from_local.determinant() < 0.0;
-        let (own_field, fields_in_sight) = self.fields.seen_from(index);
         let uniforms = Uniforms {
             world_from_local,
             normal_from_local: Mat3::from_mat4(world_from_local).inverse().transpose().into(),
@@ -138,8 +139,8 @@ impl Uploader<'_> {
             alpha_cutoff: material.shadow_cutoff().unwrap_or(0.0),
             handedness: if is_mirrored { -1.0 } else { 1.0 },
             object: index as u32,
-            own_field,
-            fields_in_sight,
+            own_field: self.fields.of_object(index),
+            pad: 0,
             placements: textures.map(|used| {
                 let rows = Mat3::from(used.transform).transpose();
                 [rows.x_axis.extend(used.second_set.into()), rows.y_axis.extend(0.0)]
@@ -236,31 +237,46 @@ impl Drawable {
         camera.frustum().may_see(centre, radius).then_some(distance)
     }
 
-    /// Fits the target's pipeline for [`Shader::Objects`] to the material.
-    pub fn pipeline(&self, plain: &Pipeline, is_refined: bool) -> Pipeline {
-        let material = &self.material;
-        // A texture may make any part of a surface smooth, which only a refined frame looks for.
-        let is_mirror = match material.textures.finish {
-            Some(_) => is_refined,
-            None => material.roughness < MIRROR_ROUGHNESS,
-        };
-        let constants = [
-            ("TEXTURED", material.textures != Textures::default()),
-            ("MASKED", matches!(material.coverage, Coverage::Mask(_))),
-            ("BLENDED", self.is_blended()),
-            ("UNLIT", material.unlit),
-            ("MIRROR", is_mirror),
-            ("REFINED", is_refined),
-        ];
+    /// A texture may make any part of a surface smooth, but such a part is left to the gather.
+    fn is_mirror(&self) -> bool {
+        self.material.textures.finish.is_none() && self.material.roughness < MIRROR_ROUGHNESS
+    }
+
+    /// Whether a refined frame gathers light for it.
+    pub fn is_gathered(&self) -> bool {
+        let is_all_mirror = self.is_mirror() && self.material.metalness == 1.0;
+        !(self.is_blended() || self.material.unlit || is_all_mirror)
+    }
+
+    /// Fits a pipeline whose shader has `wgsl/material.wgsl` to the material.
+    pub fn surface_pipeline(&self, plain: &Pipeline) -> Pipeline {
         let mut pipeline = Pipeline {
             buffers: BUFFERS,
-            cull: plain.cull.filter(|_| !material.two_sided),
+            cull: (!self.material.two_sided).then_some(wgpu::Face::Back),
             is_mirrored: self.is_mirrored,
-            blend: self.is_blended().then_some(wgpu::BlendState::ALPHA_BLENDING),
-            depth_write: !self.is_blended(),
             ..plain.clone()
         };
-        pipeline.constants.extend(constants.map(|(name, is_set)| (name, is_set.into())));
+        pipeline.constants.extend([
+            ("TEXTURED", (self.material.textures != Textures::default()).into()),
+            ("MASKED", matches!(self.material.coverage, Coverage::Mask(_)).into()),
+        ]);
+        pipeline
+    }
+
+    /// Fits the target's pipeline for [`Shader::Objects`] to the material.
+    pub fn pipeline(&self, plain: &Pipeline, is_refined: bool) -> Pipeline {
+        let mut pipeline = Pipeline {
+            blend: self.is_blended().then_some(wgpu::BlendState::ALPHA_BLENDING),
+            depth_write: !self.is_blended(),
+            ..self.surface_pipeline(plain)
+        };
+        let mirror_rays = if is_refined { MIRROR_RAYS } else { 1 };
+        pipeline.constants.extend([
+            ("BLENDED", self.is_blended().into()),
+            ("UNLIT", self.material.unlit.into()),
+            ("MIRROR_RAYS", if self.is_mirror() { mirror_rays } else { 0 }),
+            ("REFINED", (is_refined && self.is_gathered()).into()),
+        ]);
         pipeline
     }
 
@@ -270,7 +286,7 @@ impl Drawable {
         Pipeline {
             constants: vec![("TEXTURED", is_masked.into()), ("MASKED", is_masked.into())],
             buffers: BUFFERS,
-            color: None,
+            colors: Vec::new(),
             depth: Some(DEPTH_FORMAT),
             depth_test: wgpu::CompareFunction::Less,
             depth_write: true,

@@ -6,6 +6,7 @@ use glam::{Mat3, Mat3A, Mat4, Vec2, Vec3, Vec3Swizzles, Vec4};
 
 use super::fields::Fields;
 use super::floor::{self, Floor};
+use super::gather::{Gather, Shared};
 use super::light::Light;
 use super::objects::{self, Drawable};
 use super::shadow::{self, ShadowLens};
@@ -45,9 +46,10 @@ crate::gpu::shaders::uniform! {
         floor_map_reach: f32,
         shadow_texel: f32,
         last_specular_level: f32,
-        is_transparent: f32,
+        gathered_per_pixel: f32,
         field_count: u32,
         selected: u32,
+        backdrop: Vec4,
     }
 }
 
@@ -67,6 +69,7 @@ pub(super) struct Stage {
     pipelines: Pipelines,
     shadow_map: wgpu::TextureView,
     floor: Floor,
+    gather: Gather,
     /// The scene on the GPU, once a frame has needed it.
     uploaded: Option<Uploaded>,
 }
@@ -76,7 +79,7 @@ struct Uploaded {
     drawables: Vec<Drawable>,
     fields: Fields,
     sphere: Sphere,
-    /// The light that the shadows were last drawn for, and the one that the floor map was.
+    /// The light that the shadows were last drawn for, and the one that the floor map was refined for.
     shadowed: Option<Lighting>,
     traced: Option<Lighting>,
 }
@@ -118,7 +121,7 @@ pub(super) struct Take<'a> {
 
 impl Stage {
     pub fn new(device: &wgpu::Device) -> Self {
-        use pipeline::{CUBE, FLAT, SAMPLER, UNIFORMS, VOLUME};
+        use pipeline::{CUBE, FLAT, LAYERS, SAMPLER, UNIFORMS, VOLUME};
         let light = [SAMPLER, shadow::SAMPLER, shadow::MAP, CUBE, CUBE, CUBE, CUBE, FLAT];
         let layouts = [
             objects::layout(device),
@@ -126,7 +129,7 @@ impl Stage {
             pipeline::group_layout(
                 device,
                 "light",
-                &[&light[..], &[UNIFORMS, VOLUME, VOLUME]].concat(),
+                &[&light[..], &[UNIFORMS, VOLUME, VOLUME, LAYERS]].concat(),
             ),
             floor::layout(device),
         ];
@@ -137,6 +140,7 @@ impl Stage {
             pipelines: Pipelines::default(),
             shadow_map: shadow::create_map(device),
             floor: Floor::new(device, &layouts[3]),
+            gather: Gather::new(device),
             layouts,
             uploaded: None,
         }
@@ -154,6 +158,10 @@ impl Stage {
     /// Records the passes that come before the frame's own, as far as they are out of date.
     pub fn prepare(&mut self, encoder: &mut wgpu::CommandEncoder, take: &Take) -> Prepared {
         let mut uploaded = self.uploaded.take().unwrap_or_else(|| self.upload(take));
+        let is_refined = take.frame.quality == Quality::Refined;
+        if is_refined {
+            self.gather.fit(&self.device, take.frame.view);
+        }
         let uniforms = Self::uniforms(&uploaded, take);
         let buffer = pipeline::uniform_buffer(&self.device, "stage", uniforms);
         let groups = [
@@ -168,7 +176,6 @@ impl Stage {
         ];
         let mut prepared = Prepared { groups, opaque: Vec::new(), blended: Vec::new() };
 
-        let is_refined = take.frame.quality == Quality::Refined;
         let lighting = Some(Lighting {
             maps: take.light.skylight.clone(),
             cube_from_world: uniforms.cube_from_world,
@@ -179,11 +186,12 @@ impl Stage {
             self.draw_shadow_map(encoder, &uploaded.drawables, &prepared);
         }
         // The floor map is slow to trace and changes little with the light, so a draft keeps it.
-        let traces = uploaded.traced != lighting && (is_refined || uploaded.traced.is_none());
+        let traces =
+            if is_refined { uploaded.traced != lighting } else { uploaded.shadowed.is_none() };
         if (traces || has_moved) && take.scene.floor_y.is_some() {
-            self.draw_floor(encoder, &prepared, traces);
+            self.draw_floor(encoder, &prepared, traces.then_some(take.frame.quality));
         }
-        if traces {
+        if is_refined {
             uploaded.traced = lighting.clone();
         }
         uploaded.shadowed = lighting;
@@ -198,6 +206,17 @@ impl Stage {
             .collect();
         // Near things first spare the work behind them, and blending needs the far things first.
         visible.sort_by(|a, b| a.1.total_cmp(&b.1));
+        if is_refined {
+            let drawables = visible.iter().map(|&(index, _)| &uploaded.drawables[index]);
+            let (device, layouts) = (&self.device, &self.layouts);
+            let shared = Shared {
+                device,
+                pipelines: &mut self.pipelines,
+                layouts,
+                groups: &prepared.groups,
+            };
+            self.gather.draw(encoder, shared, drawables, take.view.depth);
+        }
         for (index, _) in visible {
             let drawable = &uploaded.drawables[index];
             let pipeline = drawable.pipeline(&plain, is_refined);
@@ -282,7 +301,8 @@ impl Stage {
             floor_map_reach: (FLOOR_MAP_REACH * uploaded.sphere.radius).max(1e-6),
             shadow_texel: shadow_lens.map_or(0.0, |lens| lens.texel_size),
             last_specular_level: light.last_specular_level(),
-            is_transparent: sky.values.is_transparent.into(),
+            gathered_per_pixel: (Gather::reduction(frame.view) as f32).recip(),
+            backdrop: view.sky.backdrop.extend(sky.values.is_transparent.into()),
             field_count: uploaded.fields.count(),
             selected: view.selected.and_then(|index| index.try_into().ok()).unwrap_or(u32::MAX),
         }
@@ -297,7 +317,7 @@ impl Stage {
                 .map(TextureView),
         );
         resources.push(fields.uniforms.as_entire_binding());
-        resources.extend([&fields.distances, &fields.colors].map(TextureView));
+        resources.extend([&fields.distances, &fields.colors, self.gather.light()].map(TextureView));
         pipeline::bind_group(&self.device, "light", &self.layouts[2], &resources)
     }
 
@@ -322,7 +342,7 @@ impl Stage {
         &mut self,
         encoder: &mut wgpu::CommandEncoder,
         prepared: &Prepared,
-        traces: bool,
+        trace: Option<Quality>,
     ) {
         let [_, stage, light, floor] = self.layouts.each_ref().map(Some);
         let mut begin = |pass: &mut wgpu::RenderPass, pipeline: Pipeline| {
@@ -334,8 +354,8 @@ impl Stage {
             pass.set_bind_group(1, &prepared.groups[0], &[]);
             pass.set_bind_group(2, &prepared.groups[1], &[]);
         };
-        if traces {
-            self.floor.draw_map(encoder, &mut begin);
+        if let Some(quality) = trace {
+            self.floor.draw_map(encoder, &mut begin, quality);
         }
         self.floor.draw_soft_shade(encoder, &mut begin);
     }

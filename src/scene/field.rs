@@ -185,8 +185,13 @@ impl Grid {
         let strides = USizeVec3::new(1, self.size, self.size * self.size);
         let positions: Vec<Vec3> = (0..self.size.pow(3)).map(|node| self.position(node)).collect();
         let mut best = vec![(f32::INFINITY, 0); positions.len()];
+        let handicap = (0.6 * self.step.max_element()).powi(2);
         let offer = |best: &mut [(f32, usize)], node: usize, disc: usize| {
-            let squared = positions[node].distance_squared(discs[disc].position);
+            let Disc { position, normal, two_sided, .. } = discs[disc];
+            let offset = positions[node] - position;
+            // Of the two faces of a thin wall, the one that faces the node must win.
+            let is_behind = !two_sided && offset.dot(normal) < 0.0;
+            let squared = offset.length_squared() + f32::from(is_behind) * handicap;
             if squared < best[node].0 {
                 best[node] = (squared, disc);
             }
