@@ -36,6 +36,20 @@ assets:
 prove-threejs:
     scripts/prove-threejs
 
+# Compare the lit scene with Blender's Cycles: just prove-cycles [--model FILE] [SKY...]
+[positional-arguments]
+prove-cycles *arguments:
+    scripts/prove-cycles "$@"
+
+# Build examples/web, and compare it in headless Chromium with the native snapshots
+prove-web:
+    scripts/prove-web
+
+# Validate the shaders with Tint, and the drawing with Vulkan's synchronisation checks
+check-gpu:
+    scripts/validate-wgsl
+    scripts/check-vulkan
+
 # Install from the packaged crate and from git, and build a program against the library
 check-package:
     scripts/check-package

@@ -5,8 +5,14 @@
 #[allow(dead_code, reason = "the program uses the rest")]
 #[path = "../src/app/builtin.rs"]
 mod builtin;
+#[allow(dead_code, reason = "the program uses the rest")]
+#[path = "../src/app/model/mod.rs"]
+mod model;
+#[allow(dead_code, reason = "the program uses the rest")]
 #[path = "../src/app/still_life.rs"]
 mod still_life;
+#[path = "library/test_model.rs"]
+mod test_model;
 
 use std::error::Error;
 use std::hint::black_box;
@@ -16,6 +22,7 @@ use builtin::Builtin;
 use welkin::bake::Bake;
 use welkin::io::{FileKind, encode_picture};
 use welkin::render::{Frame, Quality};
+use welkin::scene::Scene;
 use welkin::sky::{Seams, Trust};
 use welkin::view::SceneKind;
 use welkin::{
@@ -69,19 +76,32 @@ fn main() -> Result<(), Box<dyn Error>> {
         adapter.name, adapter.backend
     );
     println!(
-        "| Milliseconds | Floor: flat fill | Floor: one cube sample | cube | strip | cube, read back | Scene, camera moving | Scene, light moving | Scene, refined |\n{}|",
-        "|---".repeat(9)
+        "| Milliseconds | Floor: flat fill | Floor: one cube sample | cube | strip | cube, read back | Scene, camera moving | Scene, light moving | Scene, refined | Model, camera moving |\n{}|",
+        "|---".repeat(10)
     );
     let hdr = Builtin::Day.sky();
+    let folder = tempfile::tempdir()?;
+    let path = test_model::write(folder.path())?;
+    let model = model::load(&path)?.scene;
     for (name, sky) in [("8-bit", &hdr.to_cube(2048, Format::Rgb8)?.into()), ("HDR", &hdr)] {
         for size in [[1920, 1080], [3840, 2160]] {
             println!(
                 "| {name} sky, {}p | {} |",
                 size[1],
-                frames(&gpu, sky, size)?.map(|ms| format!("{ms:.2}")).join(" | ")
+                frames(&gpu, sky, &model, size)?.map(|ms| format!("{ms:.2}")).join(" | ")
             );
         }
     }
+
+    let mut renderer = lit_renderer(&gpu, &hdr);
+    let mut target = Offscreen::srgb(&gpu, [1280, 720])?.with_quality(Quality::Draft);
+    let on_screen = time(|| {
+        renderer.set_scene(model::load(&path).expect("it has just opened").scene);
+        target.render(&mut renderer, &scene_view())
+    });
+    println!(
+        "\nA model of 100,000 triangles and five 2K textures is on screen in {on_screen:.0} ms."
+    );
     Ok(gpu.check()?)
 }
 
@@ -107,7 +127,28 @@ fn calls(name: &str, floor: Option<f64>, open: impl Fn() -> Sky) -> Result<(), B
     Ok(())
 }
 
-fn frames(gpu: &Gpu, sky: &Sky, [width, height]: [u32; 2]) -> Result<[f64; 8], Box<dyn Error>> {
+fn lit_renderer(gpu: &Gpu, sky: &Sky) -> Renderer {
+    let levels = SkyLevels::new(sky);
+    let mut renderer = Renderer::new(SkyTexture::new(&gpu.device, &gpu.queue, levels.clone()));
+    renderer.set_lighting(&Bake::of_levels(&levels));
+    renderer
+}
+
+/// The program's first view.
+fn scene_view() -> View {
+    let mut view = View { scene: SceneKind::Objects, ..View::default() };
+    view.sky.ground = Some(still_life::ground(view.scene, still_life::GROUND_HEIGHT));
+    view.pose.heading.pitch_deg = -7.0;
+    view.pose.position = view.home_position();
+    view
+}
+
+fn frames(
+    gpu: &Gpu,
+    sky: &Sky,
+    model: &Scene,
+    [width, height]: [u32; 2],
+) -> Result<[f64; 9], Box<dyn Error>> {
     let Gpu { device, queue, .. } = gpu;
     let target = device.create_texture(&wgpu::TextureDescriptor {
         label: None,
@@ -134,23 +175,21 @@ fn frames(gpu: &Gpu, sky: &Sky, [width, height]: [u32; 2]) -> Result<[f64; 8], B
         time(run) / f64::from(batch)
     };
 
-    let mut renderer = Renderer::new(SkyTexture::new(device, queue, sky));
-    renderer.set_lighting(&Bake::of_levels(&SkyLevels::new(sky)));
-    renderer.set_scene(still_life::scene());
+    let mut renderer = lit_renderer(gpu, sky);
     let [fill, sample] = [None, Some(renderer.sky().cube())]
         .map(|cube| per_frame(&mut floor(device, &target, cube)));
-    let mut scene = View { scene: SceneKind::Objects, ..View::default() };
-    scene.sky.ground = Some(still_life::ground(scene.scene, still_life::GROUND_HEIGHT));
-    scene.pose.heading.pitch_deg = -7.0;
+    let (view, objects) = (scene_view(), &still_life::scene());
     let bare = |mode| View { sky: SkyStyle { mode, ..SkyStyle::default() }, ..View::default() };
-    let [cube, strip, camera_moving, light_moving, refined] = [
-        (bare(Mode::Cube), Quality::Draft, 0.0),
-        (bare(Mode::Strip), Quality::Draft, 0.0),
-        (scene, Quality::Draft, 0.0),
-        (scene, Quality::Draft, 0.01),
-        (scene, Quality::Refined, 0.0),
+    let [cube, strip, camera_moving, light_moving, refined, of_model] = [
+        (bare(Mode::Cube), objects, Quality::Draft, 0.0),
+        (bare(Mode::Strip), objects, Quality::Draft, 0.0),
+        (view, objects, Quality::Draft, 0.0),
+        (view, objects, Quality::Draft, 0.01),
+        (view, objects, Quality::Refined, 0.0),
+        (view, model, Quality::Draft, 0.0),
     ]
-    .map(|(mut view, quality, light_turn_deg)| {
+    .map(|(mut view, scene, quality, light_turn_deg)| {
+        renderer.set_scene(scene.clone());
         let frame = Frame { quality, ..Frame::new(&target, FORMAT) };
         per_frame(&mut |encoder| {
             view.pose.heading.yaw_deg += 0.01;
@@ -163,7 +202,7 @@ fn frames(gpu: &Gpu, sky: &Sky, [width, height]: [u32; 2]) -> Result<[f64; 8], B
     let read_back =
         time(|| offscreen.frames(&mut renderer, (0..batch).map(|_| View::default())).count())
             / f64::from(batch);
-    Ok([fill, sample, cube, strip, read_back, camera_moving, light_moving, refined])
+    Ok([fill, sample, cube, strip, read_back, camera_moving, light_moving, refined, of_model])
 }
 
 fn floor(

@@ -5,6 +5,7 @@ mod args;
 mod builtin;
 mod cli;
 mod jobs;
+mod model;
 mod still_life;
 #[cfg(feature = "viewer")]
 mod viewer;

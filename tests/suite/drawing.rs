@@ -426,3 +426,22 @@ fn a_magnified_flat_sky_shows_what_the_view_says_and_zooms_toward_the_pointer() 
         }
     });
 }
+
+#[test]
+fn render_starts_where_the_file_asks_turns_the_light_and_mentions_older_frames() {
+    let scratch = Scratch::new();
+    let xmp = r#"<x:xmpmeta xmlns:x="adobe:ns:meta/"><rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#">
+        <rdf:Description xmlns:GPano="http://ns.google.com/photos/1.0/panorama/" GPano:ProjectionType="equirectangular"
+        GPano:InitialViewHeadingDegrees="90"/></rdf:RDF></x:xmpmeta>"#;
+    let segment = [b"http://ns.adobe.com/xap/1.0/\0", xmp.as_bytes()].concat();
+    scratch.write("sky.jpg", jpeg(&panorama(128, Format::Rgb8, &by_direction), 98, Some(segment)));
+    let looks = |name: &str, toward: Vec3| {
+        levels_at(&scratch.picture(name), 4, 4).abs_diff_eq(127.5 + 127.5 * toward, 5.0)
+    };
+    scratch.run("render sky.jpg -o first.png --size 9x9");
+    assert!(looks("first.png", Vec3::X));
+    let frames = "render sky.jpg -o {frame}.png --size 9x9 --yaw 0 --frames";
+    assert_eq!(scratch.run(&format!("{frames} 4 --turn light")), "");
+    assert!(looks("0000.png", Vec3::Z) && looks("0001.png", Vec3::NEG_X));
+    assert!(scratch.run(&format!("{frames} 2")).contains("older frames remain, from 0002.png"));
+}

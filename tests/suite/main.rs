@@ -18,6 +18,7 @@ mod fixtures;
 mod ground;
 mod light;
 mod lighting;
+mod models;
 mod outputs;
 mod pictures;
 mod real_skies;
@@ -26,6 +27,7 @@ mod resampling;
 mod snapshots;
 mod solver;
 mod stated;
+#[allow(dead_code, reason = "the program uses the rest")]
 #[path = "../../src/app/still_life.rs"]
 mod still_life;
 mod support;

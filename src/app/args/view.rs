@@ -1,5 +1,7 @@
 //! The options that set a [`View`].
 
+use std::path::{Path, PathBuf};
+
 use glam::Vec2;
 use welkin::adjust::Adjustments;
 use welkin::camera::{DepthDirection, Heading, Lens, Pose, Rig, Tour, TourMotion};
@@ -39,6 +41,9 @@ pub struct ViewArgs {
     /// What stands in front of the sky [default: objects, or none when a SKY is given]
     #[arg(long, value_parser = choice::<SceneKind>())]
     scene: Option<SceneKind>,
+    /// Show a .glb or .gltf model in place of the still life
+    #[arg(long, value_name = "FILE")]
+    model: Option<PathBuf>,
     /// Lay the sky's lower half on a floor this far below where it was taken [default: 3 with objects]
     #[arg(long, value_name = "HEIGHT|none", value_parser = ground_height, allow_hyphen_values = true, conflicts_with_all = ["box_half_size", "tour"])]
     ground: Option<GroundHeight>,
@@ -133,6 +138,23 @@ impl ViewArgs {
         self.adjust.adjustments()
     }
 
+    pub fn model(&self) -> Option<&Path> {
+        self.model.as_deref()
+    }
+
+    /// These options, looking where the sky's file asks, unless they aim the camera or turn the sky.
+    pub fn starting_at(&self, heading: Heading) -> Self {
+        let Adjustments { rotate, mirror, sun_at_deg, .. } = self.adjustments();
+        let is_turned = rotate != Heading::default() || sun_at_deg.is_some();
+        if self.yaw.is_some() || self.tour.is_some() || is_turned {
+            return self.clone();
+        }
+        let yaw = Some(if mirror { -heading.yaw_deg } else { heading.yaw_deg });
+        let has_objects = self.model.is_some() || self.scene == Some(SceneKind::Objects);
+        let pitch = self.pitch.or((!has_objects).then_some(heading.pitch_deg));
+        Self { yaw, pitch, ..self.clone() }
+    }
+
     /// The tour that was asked for, at its starting time.
     pub fn tour(&self) -> Option<Tour> {
         let mut tour = Tour::new(self.tour?, self.tour_speed);
@@ -142,7 +164,7 @@ impl ViewArgs {
 
     /// The view. Its style has the adjustments that need no new sky: colour, turn and mirror.
     pub fn view(&self, sky: &SkyArgs) -> View {
-        let shows_off = sky.paths.is_empty() && self.tour.is_none();
+        let shows_off = self.model.is_some() || sky.paths.is_empty() && self.tour.is_none();
         let scene =
             self.scene.unwrap_or(if shows_off { SceneKind::Objects } else { SceneKind::None });
         let pitch =

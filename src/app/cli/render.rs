@@ -9,17 +9,19 @@ use glam::Vec2;
 use welkin::bake::Bake;
 use welkin::io::{FileKind, Outputs, WriteOptions, encode_picture};
 use welkin::render::Quality;
+use welkin::scene::Scene;
 use welkin::sky::Reorientation;
 use welkin::{Gpu, Offscreen, Picture, Renderer, SkyLevels, SkyTexture, View};
 
 use super::Usage;
 use super::terminal::Progress;
 use crate::args::{SkyArgs, ViewArgs};
-use crate::{advice, still_life};
+use crate::{advice, model, still_life};
 
 const EXAMPLES: &str = "\
 Examples:
   welkin render sky.hdr -o view.png --yaw 90 --scene objects
+  welkin render sky.hdr -o truck.png --model truck.glb
   welkin render sky.jpg -o turn/{frame}.jpg --frames 120
   welkin render -o - --frames 300 --turn light |
     ffmpeg -f rawvideo -pix_fmt rgba -s 1920x1080 -i - -pix_fmt yuv420p turn.mp4";
@@ -92,9 +94,12 @@ impl Render {
         let progress = Progress::new();
         // The driver starts while the sky decodes.
         let opening = std::thread::spawn(Gpu::headless);
-        let prepared = self.prepare_sky(&progress);
+        let (prepared, scene) =
+            rayon::join(|| self.prepare_sky(&progress), || self.scene(&progress));
         let gpu = opening.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
-        let (Prepared { levels, view, inputs }, gpu) = (prepared?, gpu?);
+        let (Prepared { levels, view, mut inputs }, (scene, model_files), gpu) =
+            (prepared?, scene?, gpu?);
+        inputs.extend(model_files);
         let outputs = Outputs::protecting(&inputs);
         if format.is_some() {
             (0..frames).try_for_each(|frame| outputs.check(&self.path_of(frame)))?;
@@ -121,9 +126,7 @@ impl Render {
         if let Some(bake) = bake {
             renderer.set_lighting(&bake);
         }
-        if view.shows_objects() {
-            renderer.set_scene(still_life::scene());
-        }
+        renderer.set_scene(scene);
 
         progress.step("drawing");
         self.frames.into_iter().for_each(|frames| progress.count("frame", frames.into()));
@@ -146,7 +149,9 @@ impl Render {
     }
 
     fn prepare_sky(&self, progress: &Progress) -> Result<Prepared> {
-        let mut view = self.view.view(&self.sky);
+        let (adjusted, report) = progress.load_adjusted(&self.sky, &self.view.adjustments())?;
+        let aimed = report.initial_view.map(|initial| self.view.starting_at(initial.heading));
+        let mut view = aimed.as_ref().unwrap_or(&self.view).view(&self.sky);
         if let Some(ground) =
             view.sky.shown_ground().filter(|at| view.pose.position.y <= at.floor_y)
         {
@@ -155,7 +160,6 @@ impl Render {
             progress
                 .notes([format!("the floor is at y = {floor_y}, so the camera was raised to {y}")]);
         }
-        let (adjusted, report) = progress.load_adjusted(&self.sky, &self.view.adjustments())?;
         Reorientation { rotate: view.sky.rotate, mirror: view.sky.mirror } = adjusted.reorientation;
         progress.step("preparing");
         let sight = view.sight(Vec2::from(self.size.map(|side| side as f32)));
@@ -164,6 +168,14 @@ impl Render {
             None => SkyLevels::new(&adjusted.sky),
         };
         Ok(Prepared { levels, view, inputs: report.files })
+    }
+
+    /// The scene, and the files that it was read from.
+    fn scene(&self, progress: &Progress) -> Result<(Scene, Vec<PathBuf>)> {
+        let Some(path) = self.view.model() else { return Ok((still_life::scene(), Vec::new())) };
+        let model = model::load(path)?;
+        progress.notes(model.notes);
+        Ok((model.scene, model.files))
     }
 
     /// A sky that is far too bright or dark for a display needs an exposure.
