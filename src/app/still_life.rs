@@ -47,7 +47,7 @@ pub fn scene() -> Scene {
     let ring = Mat4::from_scale_rotation_translation(
         Vec3::splat(0.95),
         Quat::from_rotation_y(0.35) * Quat::from_rotation_x(FRAC_PI_2),
-        standing(-4.2, -5.0, 0.95),
+        standing(-4.9, -5.4, 0.95),
     );
     let block =
         Mat4::from_rotation_translation(Quat::from_rotation_y(-0.1), standing(5.2, -2.5, 0.87));
@@ -57,7 +57,7 @@ pub fn scene() -> Scene {
         ball("mirror ball", &large, [0.0, 0.0, 1.2], Material::metal(Vec3::ONE, 0.0)),
         Object::new("copper ring", Mesh::ring(0.26), copper, ring),
         Object::new("blue block", Mesh::block(Vec3::new(0.57, 0.87, 0.57), 0.08), blue, block),
-        ball("18% grey ball", &large, [-2.1, 0.35, 0.55], matte(Vec3::splat(MIDDLE_GREY))),
+        ball("18% grey ball", &large, [-1.85, 0.6, 0.5], matte(Vec3::splat(MIDDLE_GREY))),
         chart(standing(2.6, -1.0, 0.0)),
     ];
     // Each sweep runs along an arc in front, from smooth in the middle to rough at the end.
