@@ -7,9 +7,11 @@ use welkin::Progress;
 use welkin::Sky;
 use welkin::adjust::{AdjustError, Adjusted, Adjustments, Covers};
 use welkin::bake::Bake;
-use welkin::io::{BakeOptions, Outputs, Report};
+use welkin::io::{BakeOptions, EngineBake, Outputs, Report};
+use welkin::sky::Engine;
 
-use crate::advice::adjusting;
+use crate::advice::files::conversion_note;
+use crate::advice::{adjusting, engines};
 
 /// Adjusts a sky that was loaded with this report.
 pub fn adjust(
@@ -34,4 +36,29 @@ pub fn bake(
     outputs.check_bake(folder)?;
     let bake = Bake::of_adjusted(&adjusted, size, progress)?;
     Ok(adjusting::bake_notes(bake.save_with(adjusted, folder, options, outputs, progress)?))
+}
+
+/// Like [`bake`] for an engine. It also returns the lines that use the files there.
+pub fn bake_for(
+    engine: Engine,
+    adjusted: Adjusted,
+    size: usize,
+    options: BakeOptions,
+    folder: &Path,
+    outputs: Outputs,
+    progress: &Progress,
+) -> Result<(Vec<String>, String)> {
+    options.check_for(engine)?;
+    if engine != Engine::Bevy {
+        let bake = EngineBake::save(engine, adjusted, size, folder, outputs, progress)?;
+        return Ok((
+            bake.notes.iter().map(conversion_note).collect(),
+            engines::for_bake(engine, &bake),
+        ));
+    }
+    outputs.check_bake(folder)?;
+    let bake = Bake::of_adjusted(&adjusted, size, progress)?;
+    let saved = bake.save_with(adjusted, folder, options, outputs, progress)?;
+    let removed_sun = bake.sun.filter(|_| !bake.maps_include_sun);
+    Ok((adjusting::bake_notes(saved), engines::for_bevy(folder, saved.scale, removed_sun)))
 }

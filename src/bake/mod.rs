@@ -121,7 +121,24 @@ impl Bake {
             return Err(BakeError::Size(size));
         }
         let rough_levels = (size / Self::SMALLEST_SIZE).ilog2();
-        let alpha = |level: u32| (level as f32 / rough_levels.max(1) as f32).powi(2);
+        let alpha = |level: u32| (level as f32 / rough_levels as f32).powi(2);
+        Self::with_lobes(
+            adjusted,
+            size,
+            &(1..=rough_levels).map(alpha).collect::<Vec<_>>(),
+            progress,
+        )
+    }
+
+    /// `alphas` are GGX's, for each specular level after the mirror.
+    pub(crate) fn with_lobes(
+        adjusted: &Adjusted,
+        size: usize,
+        alphas: &[f32],
+        progress: &Progress,
+    ) -> Result<Self, BakeError> {
+        let rough_levels = alphas.len();
+        let alpha = |level: usize| alphas.get(level - 1).copied().unwrap_or(1.0);
 
         progress.report(Stage::Baking, 0.0)?;
         let sky = &adjusted.sky;

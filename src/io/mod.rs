@@ -1,11 +1,13 @@
 //! Reading and writing skies.
 
+mod babylon_env;
 mod bake;
 mod convert;
 mod decode;
 mod earlier_bake;
 mod encode;
 mod encoding;
+mod engine_bake;
 mod error;
 mod formats;
 mod gain_map;
@@ -17,9 +19,10 @@ mod output;
 mod save_error;
 
 pub use bake::{BakeOptions, SavedBake};
-pub use convert::{Choices, Conversion, ConversionNote, Converted, Plan};
+pub use convert::{Choices, Conversion, ConversionNote, Converted, Plan, Preset, Unloadable};
 pub use decode::{ReadNote, is_decoding};
 pub use encode::{encode_picture, encode_texture};
+pub use engine_bake::{BakedFiles, EngineBake};
 pub use error::{LoadError, Problem};
 pub use formats::{FileKind, ForeignFormat, TexelCoding, WriteOptions};
 pub use lighting_json::{LightingJson, SunJson};

@@ -3,7 +3,7 @@
 use std::error::Error;
 use std::path::PathBuf;
 
-use super::{FileKind, TexelCoding};
+use super::{FileKind, TexelCoding, Unloadable};
 use crate::named::list;
 use crate::picture::SizeError;
 use crate::progress::Cancelled;
@@ -34,9 +34,9 @@ pub enum Refusal {
     /// The name has `{face}` in it, and is not text.
     #[error("a name with {{face}} in it must be valid UTF-8")]
     NameNotUnicode,
-    /// An engine was named, with a layout that has no faces.
-    #[error("an engine's conventions describe cube faces, not the `{0}` layout")]
-    EngineNeedsFaces(Layout),
+    /// The engine that was named would not load it.
+    #[error(transparent)]
+    Unloadable(#[from] Unloadable),
     /// Supercompression was asked of a kind of file that has none.
     #[error("{0} files are not compressed with zstd")]
     Zstd(FileKind),

@@ -3,7 +3,7 @@
 use glam::{DMat3, DVec3};
 use strum::{Display, EnumMessage, IntoStaticStr, VariantArray};
 
-use super::{Arrangement, Layout, Placement, Projection, Reorientation};
+use super::{Arrangement, Placement, Projection, Reorientation};
 use crate::camera::Heading;
 use crate::cube::{Face, Turn};
 
@@ -67,8 +67,6 @@ impl Labels {
 }
 
 struct Convention {
-    /// The layout that it loads faces from, in ordinary pictures.
-    layout: Layout,
     labels: Labels,
     /// Its names for px, nx, py, ny, pz and nz.
     names: [&'static str; 6],
@@ -85,26 +83,21 @@ fn turned(yaw_deg: f32, mirror: bool) -> DMat3 {
 impl Engine {
     fn convention(self) -> Convention {
         let ours = Convention {
-            layout: Layout::Faces,
             labels: Labels::Axes,
             names: Labels::Axes.usual(),
             cube: DMat3::IDENTITY,
             panorama_yaw_deg: 0.0,
         };
         match self {
-            Self::Bevy => Convention { layout: Layout::Strip, ..ours },
             // It looks up (-x, y, z) where we look up (x, y, -z). Its panoramas are centred on +X.
             Self::ThreeJs => {
                 Convention { cube: turned(180.0, false), panorama_yaw_deg: 90.0, ..ours }
             }
-            Self::Babylon => ours,
+            Self::Bevy | Self::Babylon => ours,
             // It looks up a cube with the right-handed world direction itself.
-            Self::Godot => Convention {
-                layout: Layout::Strip,
-                cube: turned(180.0, true),
-                panorama_yaw_deg: 180.0,
-                ..ours
-            },
+            Self::Godot => {
+                Convention { cube: turned(180.0, true), panorama_yaw_deg: 180.0, ..ours }
+            }
             Self::Unity => Convention {
                 labels: Labels::Words,
                 names: ["left", "right", "up", "down", "front", "back"],
@@ -130,17 +123,11 @@ impl Engine {
                 ..ours
             },
             Self::OptiFine => Convention {
-                layout: Layout::Grid,
                 labels: Labels::Numbers,
                 names: ["5", "3", "1", "0", "4", "2"],
                 ..ours
             },
         }
-    }
-
-    /// The layout that it loads a cube's faces from, in ordinary pictures.
-    pub fn layout(self) -> Layout {
-        self.convention().layout
     }
 
     /// What it calls a face. Where it numbers them, this is the number.

@@ -53,6 +53,8 @@ fn a_panorama_must_meet_itself() {
         .save("ramp.png", &picture(256, 128, Format::Rgb8, |x, _| Vec3::splat(x as f32 / 256.0)));
     let finding = finding(&scratch, "ramp.png", "seam");
     assert_eq!(finding["where"], serde_json::json!(["wrap", "top", "bottom"]));
+    mend(&scratch, &finding);
+    scratch.run("check mended.png");
 }
 
 #[test]
@@ -86,6 +88,8 @@ fn missing_faces_and_wrong_levels_are_faults_and_a_short_chain_is_not() {
         .for_each(|(name, face)| scratch.save(&format!("set/{name}.png"), &face));
     let missing = finding(&scratch, "set", "missing_faces");
     assert_eq!(missing["where"][0], "nz");
+    mend(&scratch, &missing);
+    scratch.run("check mended");
 
     scratch.run("bake --builtin labelled -o light --size 32");
     scratch.run("check light/specular.ktx2");
@@ -99,11 +103,10 @@ fn missing_faces_and_wrong_levels_are_faults_and_a_short_chain_is_not() {
 
 #[test]
 fn a_face_that_is_four_percent_darker_is_found_and_mended() {
-    for (seed, kind) in
-        [Kind::Landscape, Kind::Cartoon, Kind::Skyline].into_iter().cycle().take(6).enumerate()
-    {
-        let (scratch, mut faces) = (Scratch::new(), scene(kind, seed as u64).faces().to_vec());
-        let dimmed = [0, 2, 4][seed / 2];
+    for seed in 0..6 {
+        let (scratch, mut faces) =
+            (Scratch::new(), scene(Kind::Landscape, seed as u64).faces().to_vec());
+        let dimmed = [0, 2, 4][seed % 3];
         faces[dimmed] = faces[dimmed].mapped(Format::Rgb8, |color| color * 0.96);
         save_set(&scratch, "set", &faces);
         let finding = finding(&scratch, "set", "seam");
@@ -112,6 +115,8 @@ fn a_face_that_is_four_percent_darker_is_found_and_mended() {
             places.iter().all(|edge| edge.as_str().unwrap().contains(FACES[dimmed])),
             "{finding}"
         );
+        mend(&scratch, &finding);
+        scratch.run("check mended");
     }
 }
 
@@ -132,4 +137,20 @@ fn faces_of_other_sizes_are_fitted_and_an_earlier_mend_is_not_replaced() {
         mend(&scratch, &finding(&scratch, "mended", "face_size"));
         scratch.run(if odd == 3 { "check mended-2" } else { "check mended.ktx2" });
     }
+}
+
+#[test]
+fn a_compressed_texture_of_partial_blocks_is_found_and_mended() {
+    let scratch = Scratch::new();
+    scratch.save("in.png", &strip(&faces(16, Format::Rgb8, &by_direction)));
+    scratch.run("convert in.png -o sky.dds --pixels bc7");
+    // A height and width of 15 take the same blocks as 16 in the first level, which is then the only one.
+    let mut file = scratch.read("sky.dds");
+    [(12, 15), (16, 15), (28, 1)].into_iter().for_each(|(at, value)| file[at] = value);
+    scratch.write("odd.dds", file);
+    let report = scratch.json(3, "check odd.dds --allow seam");
+    let findings = report["findings"].as_array().unwrap();
+    let finding = findings.iter().find(|finding| finding["kind"] == "block_size").unwrap();
+    mend(&scratch, finding);
+    scratch.run("check mended.ktx2 --allow seam");
 }

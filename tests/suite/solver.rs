@@ -1,5 +1,7 @@
 //! Faces that do not fit are put right, and sound ones are left alone.
 
+#[path = "engines.rs"]
+mod engines;
 #[path = "layouts.rs"]
 mod layouts;
 #[path = "scenes.rs"]

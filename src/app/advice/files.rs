@@ -49,7 +49,7 @@ fn for_refusal(refusal: &Refusal) -> Option<String> {
             kinds => format!("--to {layout} goes with {kinds}"),
         },
         Refusal::NamesNeedFaces(_) => "it goes only with --to faces".into(),
-        Refusal::EngineNeedsFaces(_) => "leave out --for, or --to".into(),
+        Refusal::Unloadable(unloadable) => super::engines::instead_of(unloadable),
         Refusal::Zstd(_) => format!("--zstd goes only with {}", extensions(FileKind::has_zstd)),
         Refusal::PartialBlocks { size, multiple, .. } => {
             format!("use --size {}", size.next_multiple_of(multiple))
@@ -131,6 +131,9 @@ pub fn conversion_note(note: &ConversionNote) -> String {
         ),
         ConversionNote::WrittenAsFloats { exposure_ev } => {
             format!("with --exposure {exposure_ev} it would be half the size")
+        }
+        ConversionNote::HighlightsClipped { .. } => {
+            "with --sun remove, a sun becomes a light that keeps all its strength".into()
         }
         ConversionNote::FacesInRadiance(_) => "use --to equirect for them".into(),
         _ => return note.to_string(),

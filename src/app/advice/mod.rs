@@ -1,6 +1,7 @@
 //! The library's errors and notes in the user's terms, with the options that deal with them.
 
 pub mod adjusting;
+pub mod engines;
 pub mod files;
 pub mod gpu;
 pub mod layouts;

@@ -11,6 +11,7 @@ use crate::builtin::Canvas;
 use crate::jobs;
 use welkin::bake::Bake as Lighting;
 use welkin::io::{BakeOptions, Outputs, TexelCoding};
+use welkin::sky::Engine;
 
 const SIZES: std::ops::RangeInclusive<i64> =
     Lighting::SMALLEST_SIZE as i64..=Lighting::LARGEST_SIZE as i64;
@@ -28,6 +29,9 @@ pub struct Bake {
     /// The specular map's face edge
     #[arg(long, value_name = "N", default_value_t = Lighting::DEFAULT_SIZE as u16, value_parser = clap::value_parser!(u16).range(SIZES))]
     size: u16,
+    /// Write what an engine takes for its lighting, and print how to use it
+    #[arg(long = "for", value_name = "ENGINE", value_parser = args::choice::<Engine>())]
+    engine: Option<Engine>,
     /// The skybox's face edge [default: the sky's own, up to 2048]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
     skybox_size: Option<u16>,
@@ -49,6 +53,7 @@ impl Bake {
         let (size, skybox_size) = (self.size.into(), self.skybox_size.map(usize::from));
         let options = BakeOptions { skybox_size, pixels: self.pixels, zstd: self.zstd };
         options.check(size)?;
+        self.engine.map_or(Ok(()), |engine| options.check_for(engine))?;
         self.sky.painting.canvas =
             Canvas::cube(skybox_size.unwrap_or(Canvas::USUAL_FACE_SIZE).max(size));
 
@@ -58,16 +63,20 @@ impl Bake {
                 progress.load_adjusted(&member.source, &self.adjust.adjustments())?;
             let (folder, outputs) =
                 (member.output(&self.output), Outputs::protecting(&report.files));
-            progress.notes(jobs::bake(
-                adjusted,
-                size,
-                options,
-                &folder,
-                outputs,
-                &progress.listener(),
-            )?);
-            Ok(())
+            let listener = progress.listener();
+            let Some(engine) = self.engine else {
+                progress.notes(jobs::bake(adjusted, size, options, &folder, outputs, &listener)?);
+                return Ok(None);
+            };
+            let (notes, usage) =
+                jobs::bake_for(engine, adjusted, size, options, &folder, outputs, &listener)?;
+            progress.notes(notes);
+            Ok(Some(usage))
         })?;
+        // The lines for one sky serve for the others.
+        if let Some(usage) = outcome.done().flatten().next() {
+            super::terminal::print(usage)?;
+        }
         Ok(outcome.finish(&[(outcome.done().count(), "baked")]))
     }
 }

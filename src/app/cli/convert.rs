@@ -6,6 +6,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 
 use super::batch::Batch;
+use crate::advice::engines;
 use crate::advice::files::conversion_note;
 use crate::args::{self, AdjustArgs, SkyArgs};
 use crate::builtin::{Builtin, Canvas, Recipe};
@@ -34,7 +35,7 @@ pub struct Convert {
     /// The face edge, or the width of an equirect or octahedral map [default: keep the detail]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     size: Option<u32>,
-    /// Use the names, order and heading that an engine expects
+    /// Write what an engine loads, facing forward, and print how to use it
     #[arg(long = "for", value_name = "ENGINE", value_parser = args::choice::<Engine>())]
     engine: Option<Engine>,
     /// How texels are stored [default: the format's closest to the sky's]
@@ -77,10 +78,15 @@ impl Convert {
             }
             let (adjusted, report) = progress.load_adjusted(&source, &self.adjust.adjustments())?;
             let outputs = Outputs::protecting(&report.files);
+            let usage = engines::for_plan(&plan, &adjusted.sky);
             let notes = plan.run_with(adjusted, report.layout, outputs, &progress.listener())?;
             progress.notes(notes.iter().map(conversion_note));
-            Ok(())
+            Ok(usage)
         })?;
+        // The lines for one sky serve for the others.
+        if let Some(usage) = outcome.done().flatten().next() {
+            super::terminal::print(usage)?;
+        }
         Ok(outcome.finish(&[(outcome.done().count(), "converted")]))
     }
 }

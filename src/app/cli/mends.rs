@@ -3,7 +3,8 @@
 use std::path::Path;
 
 use welkin::io::{FileKind, Loaded};
-use welkin::sky::{Finding, Layout, Reading};
+use welkin::sky::{Engine, Finding, Layout, Projection, Reading};
+use welkin::{Format, Sky};
 
 use crate::args::{SkyArgs, quoted};
 
@@ -19,11 +20,10 @@ pub fn mend(finding: &Finding, source: &SkyArgs, loaded: Option<&Loaded>) -> Str
             source.options.as_is = false;
             rewrite(&source, loaded)
         }
-        Finding::Seam(_) => {
-            format!("welkin {} --unfold cross  # shows where to retouch it", source.to_shell())
-        }
-        Finding::HalfOverflow(_) => {
-            to_ktx2(&source) + "  # spreads the excess light to its neighbours"
+        Finding::Seam(_) => rewrite(&source, loaded) + " --mend-seams",
+        Finding::HalfOverflow(_) => as_halves(&to_ktx2(&source), loaded),
+        Finding::MissingFaces(_) if loaded.is_some() => {
+            rewrite(&source, loaded) + " --fill  # continues the other faces into the gap"
         }
         Finding::MissingFaces(_) => {
             format!("welkin check {}  # after adding the files", source.to_shell())
@@ -45,6 +45,21 @@ pub fn mend(finding: &Finding, source: &SkyArgs, loaded: Option<&Loaded>) -> Str
     }
 }
 
+/// Completes a conversion so that half floats hold the sky, on the grid that it has now.
+fn as_halves(conversion: &str, loaded: Option<&Loaded>) -> String {
+    let sky = loaded.map(|loaded| &loaded.sky);
+    let layout = match sky.map(Sky::projection) {
+        Some(Projection::Equirect) => Layout::Equirect,
+        Some(Projection::Octahedral) => Layout::Octahedral,
+        _ => Layout::Cube,
+    };
+    let rest = match sky.and_then(|sky| sky.try_stored_as(Format::RgbHalf).err()) {
+        Some(misfit) => format!(" --exposure {}  # dims the sky until it fits", misfit.exposure_ev),
+        None => "  # spreads the excess light to its neighbours".into(),
+    };
+    format!("{conversion} --to {layout} --pixels half{rest}")
+}
+
 /// The command that writes the sky again, in its own layout and format where that can be done.
 fn rewrite(source: &SkyArgs, loaded: Option<&Loaded>) -> String {
     let Some(Loaded { sky, report }) = loaded else { return convert(source, "", ".ktx2") };
@@ -59,7 +74,11 @@ fn rewrite(source: &SkyArgs, loaded: Option<&Loaded>) -> String {
         Layout::Faces => convert(source, "/{face}", extension),
         layout => format!("{} --to {}", convert(source, "", extension), layout.nearest_writable()),
     };
-    match report.engine {
+    let is_loadable = |engine: &Engine| {
+        let kind = FileKind::from_extension(Path::new(&format!("sky{extension}")));
+        kind.is_some_and(|kind| engine.preset(kind, Some(report.layout)).is_ok())
+    };
+    match report.engine.filter(is_loadable) {
         Some(engine) => format!("{command} --for {engine}"),
         None => command,
     }

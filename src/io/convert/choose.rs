@@ -1,5 +1,6 @@
 //! Settling what a plan left open, now that the sky is known.
 
+use super::plan::check_blocks;
 use super::{ConversionNote, Plan};
 use crate::color::Primaries;
 use crate::io::{FileKind, SaveError, TexelCoding};
@@ -37,12 +38,16 @@ impl Plan {
             Layout::Faces | Layout::Cube => Layout::Strip,
             other => other.nearest_writable(),
         });
-        let coding = self.conversion.write.coding_for(self.kind, sky.format())?;
+        let usual = self.conversion.write.coding_for(self.kind, sky.format())?;
+        let coding =
+            self.preset.map_or(usual, |preset| preset.coding(self.kind, usual, sky.format()));
         let natural = sky.natural_width(layout.projection());
+        let taken = self.preset.map_or(natural, |preset| preset.size_from(natural));
         let size = self
             .conversion
             .size
-            .unwrap_or(natural.next_multiple_of(whole_blocks_multiple(coding, layout)));
+            .unwrap_or(taken.next_multiple_of(whole_blocks_multiple(coding, layout)));
+        check_blocks(coding, layout, size)?;
         Ok(Choices { layout, size, coding })
     }
 
@@ -76,7 +81,11 @@ impl Plan {
         }
         let natural = sky.natural_width(choices.layout.projection());
         if self.conversion.size.is_none() && choices.size != natural {
-            notes.push(ConversionNote::RoundedToBlocks { from: natural, to: choices.size });
+            let (from, to) = (natural, choices.size);
+            notes.push(match choices.coding.block_edge() {
+                1 => ConversionNote::RoundedForEngine { from, to },
+                _ => ConversionNote::RoundedToBlocks { from, to },
+            });
         }
         if self.kind == FileKind::Radiance
             && self.layout.is_none()

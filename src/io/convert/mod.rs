@@ -5,12 +5,14 @@ mod fit;
 mod lay_out;
 mod note;
 mod plan;
+mod preset;
 
 use std::io::{Seek, Write};
 
 pub use choose::Choices;
 pub use note::ConversionNote;
 pub use plan::Plan;
+pub use preset::{Preset, Unloadable};
 
 use super::encode::{Encoder, FileLevels, texel_count};
 use super::{FileKind, Outputs, Refusal, SaveError, WriteOptions};
@@ -41,7 +43,7 @@ pub struct Conversion {
     pub size: Option<usize>,
     /// A turn or mirror of the whole sky, after any that it was adjusted by.
     pub reorientation: Reorientation,
-    /// The engine whose names and heading to use.
+    /// The engine that must load it, and see the same view straight ahead.
     pub engine: Option<Engine>,
     /// More exposure for any output, and the curve for HDR written as integers.
     pub tone: Tone,

@@ -40,6 +40,18 @@ pub enum ConversionNote {
         /// The size written.
         to: usize,
     },
+    /// The size was raised to one that the engine takes.
+    RoundedForEngine {
+        /// The size that would keep the detail.
+        from: usize,
+        /// The size written.
+        to: usize,
+    },
+    /// The file cannot hold the brightest lights.
+    HighlightsClipped {
+        /// The most that it holds.
+        above: f32,
+    },
     /// Faces went into a Radiance file in this layout, where engines expect a panorama.
     FacesInRadiance(Layout),
 }
@@ -74,6 +86,15 @@ impl fmt::Display for ConversionNote {
             }
             Self::RoundedToBlocks { from, to } => {
                 write!(f, "the size is {to} and not {from}, since GPUs take only whole blocks")
+            }
+            Self::RoundedForEngine { from, to } => {
+                write!(f, "the size is {to} and not {from}, which the engine does not take")
+            }
+            Self::HighlightsClipped { above } => {
+                write!(
+                    f,
+                    "the file holds no light above {above}, so sharp reflections of the brightest lights are dimmer"
+                )
             }
             Self::FacesInRadiance(layout) => {
                 write!(

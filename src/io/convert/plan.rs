@@ -2,13 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use super::Conversion;
 use super::choose::whole_blocks_multiple;
+use super::{Conversion, Preset, Unloadable};
 use crate::Named;
 use crate::cube::Face;
-use crate::io::{FileKind, Refusal, SaveError};
+use crate::io::{FileKind, Refusal, SaveError, TexelCoding};
 use crate::picture::Format;
-use crate::sky::{Engine, Layout, Projection};
+use crate::sky::{Engine, Layout};
 
 const FACE: &str = "{face}";
 
@@ -19,6 +19,7 @@ pub struct Plan {
     pub(super) kind: FileKind,
     /// `None` keeps the source's.
     pub(super) layout: Option<Layout>,
+    pub(super) preset: Option<Preset>,
     paths: Vec<PathBuf>,
 }
 
@@ -32,6 +33,16 @@ impl Plan {
     pub fn kind(&self) -> FileKind {
         self.kind
     }
+
+    /// Their layout, unless that is the source's.
+    pub fn layout(&self) -> Option<Layout> {
+        self.layout
+    }
+
+    /// The conversion that it was made from.
+    pub fn conversion(&self) -> &Conversion {
+        &self.conversion
+    }
 }
 
 impl Conversion {
@@ -43,8 +54,14 @@ impl Conversion {
             return Ok(Plan { paths: vec![output.into()], ..plan });
         }
         let template = output.to_str().ok_or(Refusal::NameNotUnicode)?;
-        let name = |face: Face| self.engine.map_or(face.name(), |engine| engine.face_name(face));
-        let paths = Face::each(|face| template.replace(FACE, name(face)).into()).into();
+        // Minecraft's numbers need their prefix, where the name gives none.
+        let is_bare = output.file_stem().is_some_and(|stem| stem == FACE);
+        let prefix =
+            if is_bare && self.engine == Some(Engine::Minecraft) { "panorama_" } else { "" };
+        let name = |face: Face| {
+            prefix.to_owned() + self.engine.map_or(face.name(), |engine| engine.face_name(face))
+        };
+        let paths = Face::each(|face| template.replace(FACE, &name(face)).into()).into();
         Ok(Plan { paths, ..plan })
     }
 
@@ -53,30 +70,64 @@ impl Conversion {
         // Any source will do: this asks only whether the options suit the kind of file.
         let coding = self.write.coding_for(kind, Format::Rgb8)?;
         let implied = is_set.then_some(Layout::Faces).or(kind.is_texture().then_some(Layout::Cube));
-        let layout = self.to.or(implied).or(self.engine.map(Engine::layout));
-        let Some(layout) = layout else {
-            return Ok(Plan { conversion: *self, kind, layout, paths: Vec::new() });
-        };
-        let multiple = whole_blocks_multiple(coding, layout);
-        Err(match self.size {
-            _ if layout == Layout::Faces && !is_set => Refusal::FacesNeedNames,
-            _ if layout != Layout::Faces && is_set => Refusal::NamesNeedFaces(layout),
-            _ if !kind.can_write(layout) => Refusal::Layout(kind, layout),
-            _ if self.engine.is_some() && layout.projection() != Projection::Cube => {
-                Refusal::EngineNeedsFaces(layout)
-            }
-            Some(size) if !size.is_multiple_of(multiple) => {
-                Refusal::PartialBlocks { coding, size, multiple }
-            }
-            _ => {
-                return Ok(Plan {
-                    conversion: *self,
-                    kind,
-                    layout: Some(layout),
-                    paths: Vec::new(),
-                });
+        let asked = self.to.or(implied);
+        if let Some(layout) = asked {
+            check_layout(kind, layout, is_set)?;
+        }
+        let preset = self
+            .engine
+            .map(|engine| self.preset_for(engine, kind, asked))
+            .transpose()
+            .map_err(Refusal::from)?;
+        let layout = preset.map(|preset| preset.layout).or(asked);
+        if let Some((layout, size)) = layout.zip(self.size) {
+            let coding = preset.map_or(coding, |preset| preset.coding(kind, coding, Format::Rgb8));
+            check_blocks(coding, layout, size)?;
+        }
+        Ok(Plan { conversion: *self, kind, layout, preset, paths: Vec::new() })
+    }
+
+    /// The engine's preset, if it loads all that was asked for.
+    fn preset_for(
+        &self,
+        engine: Engine,
+        kind: FileKind,
+        layout: Option<Layout>,
+    ) -> Result<Preset, Unloadable> {
+        let preset = engine.preset(kind, layout)?;
+        if let Some(coding) = self.write.pixels {
+            let instead = preset.coding(kind, coding, coding.format(false, false));
+            if instead != coding {
+                return Err(Unloadable::Coding { engine, kind, coding, instead });
             }
         }
-        .into())
+        match self.size.map(|size| (size, preset.size_from(size))) {
+            Some((size, instead)) if instead != size => {
+                Err(Unloadable::Size { engine, size, instead })
+            }
+            _ => Ok(preset),
+        }
+    }
+}
+
+fn check_layout(kind: FileKind, layout: Layout, is_set: bool) -> Result<(), Refusal> {
+    match layout {
+        Layout::Faces if !is_set => Err(Refusal::FacesNeedNames),
+        _ if layout != Layout::Faces && is_set => Err(Refusal::NamesNeedFaces(layout)),
+        _ if !kind.can_write(layout) => Err(Refusal::Layout(kind, layout)),
+        _ => Ok(()),
+    }
+}
+
+pub(super) fn check_blocks(
+    coding: TexelCoding,
+    layout: Layout,
+    size: usize,
+) -> Result<(), Refusal> {
+    let multiple = whole_blocks_multiple(coding, layout);
+    if size.is_multiple_of(multiple) {
+        Ok(())
+    } else {
+        Err(Refusal::PartialBlocks { coding, size, multiple })
     }
 }

@@ -5,7 +5,7 @@ use glam::DVec2;
 use super::detect::{
     Verdict, folds_like_octahedron, has_shape, has_square_cells, is_stereo_pair, judge, wraps,
 };
-use super::disc::{Disc, Lens, halves, shared_angle_deg};
+use super::disc::{Disc, Lens, halves, shared_angle_deg, sharpened};
 use super::sheet_clues::{sheet_for, upright_last_cell};
 use super::warp::{Band, Cells, blacked_out};
 use super::{Appearance, Layout, LayoutError, LayoutNote, Reading, Setting, Span, Warp};
@@ -275,7 +275,7 @@ impl Job<'_> {
                 Lens::equidistant(angle_deg)
             }
         };
-        self.unwrap(picture, &Warp::Discs(lens, discs))
+        self.unwrap(sharpened(picture), &Warp::Discs(lens, discs))
     }
 
     fn lens_angle_deg(&mut self, picture: &Picture, discs: &[Disc]) -> f32 {

@@ -12,6 +12,8 @@ const MIRROR: f32 = 4.0;
 const COMMON_TURN: f32 = 2.5;
 /// A face that is named as the top seldom is not.
 const OTHER_TOP: f32 = 2.0;
+/// Of two repairs that differ only in heading, the one that keeps the front wins by this much.
+pub(super) const OTHER_FRONT: f32 = 0.05;
 
 /// How much the stored places say about which way is up.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -68,4 +70,5 @@ pub(super) fn weighted_changes(
     Turn::all().map(with_common).fold(f32::MAX, f32::min)
         + MOVE * moves
         + OTHER_TOP * f32::from(has_other_top)
+        + OTHER_FRONT * f32::from(slip[Face::Pz].source != Face::Pz)
 }

@@ -116,15 +116,20 @@ impl Seams {
     }
 
     fn change(&self, before: &Arrangement, after: &Arrangement) -> Option<Change> {
-        let (odd, _) = excusing_odd_face(after, |pairing| cost(&self.meeting(pairing)));
+        let twins = self.thumbnails.twins();
+        let (odd, _) = excusing_odd_face(after, &twins, |pairing| cost(&self.meeting(pairing)));
+        // Otherwise, swapping a copied floor with its twin would seem to mend it.
+        let copied_floor = Some(before[Face::Ny].source).filter(|&floor| twins[floor as usize]);
+        let is_counted = |pairing: &&Pairing| {
+            ![odd, copied_floor].into_iter().flatten().any(|face| pairing.touches(face))
+        };
         let slip = before.inverse().then(after);
         let changed = Face::ALL.iter().filter(|&&face| slip[face] != Arrangement::default()[face]);
         let is_far_fetched =
             changed.count() > 1 && slip.0.iter().any(|placement| placement.turn.is_mirrored());
         let [before, after] = [before, after].map(Pairing::all);
         let meetings = |pairings: &[Pairing], others: &[Pairing], is_shared: bool| {
-            let counted =
-                pairings.iter().filter(|pairing| odd.is_none_or(|face| !pairing.touches(face)));
+            let counted = pairings.iter().filter(is_counted);
             let wanted = counted.filter(|pairing| others.contains(pairing) == is_shared);
             wanted.map(|&pairing| self.meeting(pairing)).collect()
         };

@@ -152,11 +152,12 @@ fn pole(picture: &Picture, is_top: bool, grain: usize, shades: Shades) -> Meetin
 
 /// The places where one side is steadily a little brighter than the other.
 fn faint_steps(meetings: &[(Place, Meeting)], paints: &Paints) -> Vec<Place> {
-    let in_gradients =
-        |meeting: &Meeting| brighter_side(meeting, FAINT_LENGTH, |run| !paints.is_outline(run));
+    let along = |share: f32| {
+        move |meeting: &Meeting| brighter_side(meeting, share, |run| !paints.is_outline(run))
+    };
     let mut places = Vec::new();
     if let [(Place::Wrap, wrap), ..] = meetings {
-        places.extend(in_gradients(wrap).map(|_| Place::Wrap));
+        places.extend(along(FAINT_LENGTH)(wrap).map(|_| Place::Wrap));
         return places;
     }
     // Chance can lay a horizon along one edge. A face of another exposure steps alike at several.
@@ -179,11 +180,12 @@ fn faint_steps(meetings: &[(Place, Meeting)], paints: &Paints) -> Vec<Place> {
             };
             // Among flat colours it must step all the way round, and be the only face that does.
             let all_round = stepping(&|meeting| brighter_side(meeting, 1.0, |_| true));
-            let in_part = stepping(&in_gradients);
+            let [long, usual, short] =
+                [2.0, 1.0, 0.5].map(|length| stepping(&along(length * FAINT_LENGTH)));
             if all_round.len() == 4 && others_join {
                 places.extend(all_round);
-            } else if in_part.len() >= 2 {
-                places.extend(in_part);
+            } else if usual.len() >= 2 || (!long.is_empty() && short.len() >= 2) {
+                places.extend(short);
             }
         }
     }

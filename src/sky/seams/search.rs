@@ -28,6 +28,7 @@ pub(super) fn cost(meeting: &Meeting) -> f32 {
 /// The stored face that fits nowhere in an arrangement, and the arrangement's cost with that face excused.
 pub(super) fn excusing_odd_face(
     arrangement: &Arrangement,
+    twins: &[bool; 6],
     cost: impl Fn(Pairing) -> f32,
 ) -> (Option<Face>, f32) {
     let (mut total, mut by_face) = (0.0, [0.0; 6]);
@@ -35,6 +36,11 @@ pub(super) fn excusing_odd_face(
         let cost = cost(Pairing::at(edge, arrangement));
         total += cost;
         edge.0.iter().for_each(|&(face, _)| by_face[face as usize] += cost);
+    }
+    // A floor that is a copy of another face may fit it by chance, which means nothing.
+    let floor = arrangement[Face::Ny].source;
+    if twins[floor as usize] {
+        return (Some(floor), total - by_face[Face::Ny as usize] + ODD_FLOOR / 2.0);
     }
     let over =
         |face: Face| by_face[face as usize] - if face == Face::Ny { ODD_FLOOR } else { ODD_FACE };
@@ -46,7 +52,10 @@ pub(super) fn excusing_odd_face(
 }
 
 /// The cost of every pairing of borders.
-pub(super) struct Costs(Vec<[[f32; 2]; 24]>);
+pub(super) struct Costs {
+    table: Vec<[[f32; 2]; 24]>,
+    twins: [bool; 6],
+}
 
 impl Costs {
     pub fn new(seams: &Seams) -> Self {
@@ -59,15 +68,15 @@ impl Costs {
                 });
             }
         }
-        Self(table)
+        Self { table, twins: seams.thumbnails.twins() }
     }
 
     fn at(&self, Pairing { borders: [a, b], is_against }: Pairing) -> f32 {
-        self.0[a][b][usize::from(is_against)]
+        self.table[a][b][usize::from(is_against)]
     }
 
     pub fn of(&self, arrangement: &Arrangement) -> f32 {
-        excusing_odd_face(arrangement, |pairing| self.at(pairing)).1
+        excusing_odd_face(arrangement, &self.twins, |pairing| self.at(pairing)).1
     }
 
     /// The cheapest arrangements, best first, if they beat `rival` and are few enough to mean

@@ -5,14 +5,12 @@
 //! decisively better than the one before. Only the free search asks what the picture looks like.
 
 use super::Seams;
-use super::changes::{Trust, small_slips, weighted_changes};
+use super::changes::{OTHER_FRONT, Trust, small_slips, weighted_changes};
 use super::search::Costs;
 use crate::Named;
 use crate::cube::Face;
 use crate::sky::{Arrangement, Engine, Labels};
 
-/// Of two repairs that differ only in heading, the one that keeps the front wins by this much.
-const OTHER_FRONT: f32 = 0.05;
 /// How much less likely each known order is than the one before it, in changed faces.
 const LATER_ORDER: f32 = 0.3;
 /// The most that a picture's look counts against a top, in turned faces.

@@ -40,6 +40,11 @@ impl Thumbnails {
         self.0.iter().any(|face| self.0.iter().filter(|other| *other == face).count() >= 5)
     }
 
+    /// For each stored face, whether just one other is the same picture.
+    pub fn twins(&self) -> [bool; 6] {
+        self.0.each_ref().map(|face| self.0.iter().filter(|other| *other == face).count() == 2)
+    }
+
     /// For each stored face, from 0 to 1, how unlikely it is to be the top once the faces are `joined`.
     ///
     /// A landscape changes with height far more than along any other axis, and its upper half is

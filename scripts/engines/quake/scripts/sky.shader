@@ -1,0 +1,5 @@
+sky
+{
+	surfaceparm sky
+	cull none
+}
