@@ -15,7 +15,7 @@ test:
 test-all: test
     scripts/test-slow
 
-# rustfmt, clippy and rustdoc, with clippy again for another system
+# rustfmt, clippy, rustdoc and cargo-deny, with clippy again for another system
 lint target="aarch64-apple-darwin":
     scripts/lint {{ target }}
 

@@ -20,10 +20,11 @@ use std::time::Instant;
 
 use builtin::Builtin;
 use welkin::bake::Bake;
+use welkin::generate::ClearSky;
 use welkin::io::{FileKind, encode_picture};
 use welkin::render::{Frame, Quality};
 use welkin::scene::Scene;
-use welkin::sky::{Seams, Trust};
+use welkin::sky::{Projection, Seams, Trust};
 use welkin::view::SceneKind;
 use welkin::{
     Format, Gpu, Mode, Offscreen, Renderer, Sky, SkyLevels, SkyStyle, SkyTexture, View, wgpu,
@@ -67,6 +68,13 @@ fn main() -> Result<(), Box<dyn Error>> {
             Sky::open(file).expect("it has just opened")
         })?;
     }
+
+    let mut clear = ClearSky::default();
+    let sun_moving = time(|| {
+        clear.sun_pitch_deg += 1.0;
+        Bake::new(&clear.paint(Projection::Cube, 128).expect("it is small"), 64)
+    });
+    println!("\nAs the clear sky's sun moves, a coarse sky and its light take {sun_moving:.0} ms.");
 
     let opening = time(Gpu::headless);
     let gpu = Gpu::headless()?;

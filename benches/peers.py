@@ -1,10 +1,12 @@
 """Times welkin beside its peers, whole process, and prints Markdown. `just bench` sets it up.
 
 Usage: peers.py [WORD ...] runs the groups whose names hold one of the words.
+WELKIN names another binary to time.
 """
 
 import os
 import shlex
+import shutil
 import subprocess
 import sys
 import time
@@ -12,7 +14,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 WORK = ROOT / "target" / "bench"
-WELKIN = str(ROOT / "target" / "release" / "welkin")
+WELKIN = os.environ.get("WELKIN", str(ROOT / "target" / "release" / "welkin"))
 PY360 = f"{shlex.quote(sys.executable)} {shlex.quote(str(ROOT / 'benches' / 'py360.py'))}"
 FFMPEG = "ffmpeg -v error -y"
 RUNS = 5
@@ -116,6 +118,60 @@ def baking():
     row("A 1024 bake of an 8K HDR", cost(measure("welkin bake 8k.hdr -o out/light --size 1024")[0]), "", "")
 
 
+def adjusting():
+    options = ["--exposure 1", "--white-balance 5000", "--sun remove", "--rotate 30,5,0", "--mirror", "--sun-at 10", "--mend-seams", "--fill=20"]
+    plain = "welkin convert 8k.hdr -o out/welkin.ktx2"
+    first, *adjusted = measure(plain, *(f"{plain} {option}" for option in options))
+    table("An 8K HDR to KTX2", "welkin", "Added")
+    row("With no adjustment", cost(first), "")
+    for option, result in zip(options, adjusted):
+        row(f"`{option}`", cost(result), f"{100 * (result[0] / first[0] - 1):.0f}%")
+
+
+def folders():
+    (WORK / "hundred").mkdir(exist_ok=True)
+    for number in range(100):
+        shutil.copy(WORK / "1k.hdr", WORK / "hundred" / f"sky{number}.hdr")
+    each = f"seq 0 99 | xargs -P {len(os.sched_getaffinity(0))} -I N {shlex.quote(WELKIN)} convert hundred/skyN.hdr -o out/each/skyN.ktx2"
+    table("Job", "welkin", "Peers", "Ratio to the fastest")
+    race("A folder of 100 1K HDRs to KTX2", "convert hundred -o out/all/{name}.ktx2", xargs=f"sh -c {shlex.quote(each)}")
+
+
+def painting():
+    table("Job", "welkin")
+    for sky, output in [("clear", "hdr"), ("clear", "exr"), ("gradient", "png")]:
+        row(f"A 2K {sky} panorama as {output.upper()}", cost(measure(f"welkin convert --builtin {sky} -o out/welkin.{output} --size 2048")[0]))
+
+
+def memory():
+    table("A 24576 by 12288 float sky", "EXR", "HDR")
+    for name in ["24k.exr", "24k.hdr"]:
+        if not (WORK / name).exists():
+            run(f"welkin convert 8k.hdr -o {name} --size 24576")
+    for job in ["info {}", "check {}", "bake {} -o out/light", "convert {} -o out/welkin.ktx2 --size 1024", "render {} -o out/welkin.jpg", "convert {} -o out/welkin.ktx2"]:
+        row(f"`{job.format('SKY').replace('out/', '')}`", *(cost(run("welkin " + job.format(name))) for name in ["24k.exr", "24k.hdr"]))
+
+
+def cores():
+    available = sorted(os.sched_getaffinity(0))
+    counts = [count for count in (2, 8, 16) if count <= len(available)]
+    table("Seconds", *(f"{count} cores" for count in counts))
+    for job in [
+        "info 8k.hdr",
+        "check 8k.hdr",
+        "convert 8k.hdr -o out/welkin.ktx2",
+        "convert 8k.hdr -o out/welkin.ktx2 --zstd",
+        "convert 8k.hdr -o out/welkin.ktx2 --pixels bc6h",
+        "convert 8k.hdr -o out/welkin.exr",
+        "convert 8k.jpg -o out/welkin.png --to cross",
+        "bake 8k.hdr -o out/light",
+        "bake 8k.hdr -o out/light --size 1024",
+        "render 8k.hdr -o out/welkin.jpg",
+    ]:
+        results = measure(*(f"taskset -c {','.join(map(str, available[:count]))} welkin {job}" for count in counts))
+        row(f"`{job.replace('out/', '')}`", *(f"{seconds:.2f}" for seconds, _ in results))
+
+
 def formats():
     table("4K sky as", "Write (from TGA or EXR)", "`info`", "`check`", "MB")
     for output in ["jpg", "png", "png --pixels 16", "tga", "ktx2", "ktx2 --zstd", "ktx2 --pixels bc7", "dds --pixels bc7"]:
@@ -152,7 +208,7 @@ def window():
 def main():
     (WORK / "out").mkdir(parents=True, exist_ok=True)
     subprocess.run([sys.executable, ROOT / "benches" / "inputs.py", WELKIN], cwd=WORK, check=True)
-    for group in [converting, viewing, baking, formats, layouts, window]:
+    for group in [converting, viewing, baking, adjusting, folders, painting, memory, cores, formats, layouts, window]:
         if not sys.argv[1:] or any(word in group.__name__ for word in sys.argv[1:]):
             print(f"\n### {group.__name__.capitalize()}")
             group()

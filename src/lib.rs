@@ -35,7 +35,18 @@
 //! ```
 //!
 //! The world is right-handed with +Y up, and a camera at yaw 0 looks down -Z at the `pz` face.
-//! With the default features `cli` and `viewer` off, the library pulls in no winit, egui or clap.
+//!
+//! # Features
+//!
+//! The default features build the `welkin` program, so a library user turns them off and picks from these.
+//!
+//! | Feature | What it adds |
+//! |---|---|
+//! | (none) | [`Sky`], and the ways to [`adjust`], [`bake`], [`diff`] and [`generate`] one |
+//! | `gpu` | [`Skybox`] and [`Renderer`], on your own wgpu device. It compiles no codec |
+//! | `backends` | `gpu`, with wgpu's Metal, Vulkan, DirectX 12 and GL backends |
+//! | `formats` | Reading and writing files, in [`io`]. It compiles no wgpu |
+//! | `astc` | Writing ASTC. It needs a C++ compiler |
 
 #![deny(unsafe_code)]
 #![warn(missing_docs)]

@@ -6,6 +6,7 @@ mod builtin;
 mod cli;
 mod jobs;
 mod model;
+mod memory;
 mod still_life;
 #[cfg(feature = "viewer")]
 mod viewer;

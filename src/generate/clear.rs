@@ -47,8 +47,8 @@ impl Default for ClearSky {
         Self {
             sun_yaw_deg: -35.0,
             sun_pitch_deg: 22.0,
-            haze: 0.3,
-            ground_color: Vec3::new(0.25, 0.22, 0.18),
+            haze: 0.2,
+            ground_color: Vec3::new(0.2, 0.19, 0.155),
         }
     }
 }
@@ -90,12 +90,15 @@ impl ClearSky {
         self.adaptation(&self.atmosphere()).log2()
     }
 
-    /// An exposure that shows this sky well. It rises smoothly from 0 as the sun sinks.
+    /// An exposure that shows this sky well. It rises smoothly as the sun sinks.
     pub fn viewing_exposure_ev(&self) -> f32 {
         // A sunset has seven stops less light than noon. With half of that made up it still looks like one.
         const AT_SUNSET: f32 = 3.5;
-        const FROM_DEG: f32 = 25.0;
-        AT_SUNSET * (1.0 - self.sun_pitch_deg / FROM_DEG).clamp(0.0, 1.0).powi(2)
+        // A blue sky has a tenth of a white floor's light, which looks dull on a display.
+        const AT_NOON: f32 = 0.8;
+        const FROM_DEG: f32 = 30.0;
+        AT_NOON
+            + (AT_SUNSET - AT_NOON) * (1.0 - self.sun_pitch_deg / FROM_DEG).clamp(0.0, 1.0).powi(2)
     }
 
     fn adaptation(&self, atmosphere: &Atmosphere) -> f32 {

@@ -11,8 +11,8 @@ use crate::color::{Primaries, luminance};
 
 /// Spread so that a cubic through them follows a smooth spectrum wherever the eye is sensitive.
 pub(super) const WAVELENGTHS_NM: Vec4 = Vec4::new(445.0, 500.0, 560.0, 625.0);
-/// The black body that is most like the sun, above the air.
-const SUN_KELVIN: f32 = 5800.0;
+/// The black body that is most like the sun in colour, above the air.
+const SUN_KELVIN: f32 = 5900.0;
 
 /// The linear sRGB colour of sunlight that has been multiplied by `share` at the four wavelengths.
 /// Plain sunlight has a luminance of 1.

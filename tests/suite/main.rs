@@ -2,6 +2,7 @@
 
 mod adjust;
 mod bake;
+mod bake_files;
 #[allow(dead_code, reason = "the program uses the rest")]
 #[path = "../../src/app/builtin.rs"]
 mod builtin;
@@ -15,11 +16,13 @@ mod diff;
 mod drawing;
 mod embedding;
 mod fixtures;
+mod folders;
 mod ground;
 mod light;
 mod lighting;
 mod models;
 mod outputs;
+mod painted;
 mod pictures;
 mod real_skies;
 mod released;

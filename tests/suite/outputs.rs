@@ -134,3 +134,19 @@ fn a_conversion_reports_its_stages_and_can_be_cancelled_in_each() {
         );
     }
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_job_that_cannot_get_its_memory_ends_with_a_message() {
+    let scratch = Scratch::new();
+    let job = "ulimit -v 1500000; exec \"$0\" convert --builtin clear -o sky.exr --size 20000";
+    let output = std::process::Command::new("sh")
+        .args(["-c", job, env!("CARGO_BIN_EXE_welkin")])
+        .current_dir(scratch.path(""))
+        .env("RAYON_NUM_THREADS", "2")
+        .output()
+        .unwrap();
+    assert_eq!(output.status.code(), Some(1));
+    assert!(text(&output.stderr).contains("not enough memory"));
+    assert_eq!(std::fs::read_dir(scratch.path("")).unwrap().count(), 0);
+}

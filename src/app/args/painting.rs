@@ -11,7 +11,7 @@ use crate::builtin::{Builtin, Canvas, Recipe};
 #[derive(Clone, Copy, Debug, Default, PartialEq, clap::Args)]
 #[command(next_help_heading = "A sky from nothing")]
 pub struct PaintingArgs {
-    /// The haze of --builtin clear, from a mountain top to a city [default: 0.3]
+    /// The haze of --builtin clear, from a mountain top to a city [default: 0.2]
     #[arg(long, value_name = "0..1", value_parser = within(0.0..=1.0), allow_hyphen_values = true)]
     pub haze: Option<f32>,
     /// The ground of --builtin clear, in hex

@@ -34,8 +34,15 @@ impl Member {
         template.to_str().map_or(template.into(), |template| template.replace(NAME, name).into())
     }
 
-    fn label(&self) -> String {
-        self.found.paths.first().map_or(self.found.name.clone(), |path| path.display().to_string())
+    /// The file, or for a set of faces its folder and its name.
+    pub fn label(&self) -> String {
+        let FoundSky { name, paths, is_alone } = &self.found;
+        let Some(first) = paths.first() else { return name.clone() };
+        match first.parent().filter(|_| !is_alone) {
+            Some(folder) if folder.ends_with(name) => folder.display().to_string(),
+            Some(folder) => folder.join(name).display().to_string(),
+            None => first.display().to_string(),
+        }
     }
 
     fn is_skipped_for(&self, error: &anyhow::Error) -> bool {

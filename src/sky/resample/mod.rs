@@ -34,6 +34,9 @@ const HOT_SHARE: f32 = 5e-4;
 /// The spacing of taps round a hot texel. A tent sampled at spacing h sums to 1 within h² / 4.
 const HOT_TAP_SPACING: f64 = 0.125;
 
+/// Beyond this many rows from a pole, a row's area is within 0.2% of its mean with the next.
+const ROWS_NEAR_POLE: usize = 256;
+
 /// Says whether any of a cone in a picture (its index, unit axis and half-angle) is needed. The rest stays black.
 pub(super) type Wanted<'a> = &'a (dyn Fn(usize, DVec3, f64) -> bool + Sync);
 
@@ -66,6 +69,8 @@ struct Source<'a> {
     pictures: &'a [Picture],
     /// The row of the grid that the pictures start at.
     top: usize,
+    /// Whether each texel of the grid is the mean of two by two in the picture.
+    is_halved: bool,
 }
 
 /// With a `warp`, that says where the sky's one picture puts each direction.
@@ -87,7 +92,7 @@ impl Pass<'_> {
         let mut pictures = self.blank_pictures();
         self.fill(
             &mut pictures,
-            Source { grid: sky.grid(), pictures: sky.pictures(), top: 0 },
+            Source { grid: sky.grid(), pictures: sky.pictures(), top: 0, is_halved: false },
             sky,
             warp,
             &rows_done,
@@ -127,8 +132,10 @@ impl Pass<'_> {
         warp: Option<&Warp>,
         rows_done: &Counter,
     ) -> Result<(), Cancelled> {
-        let (Target { grid: to, old_from_new, .. }, from) = (self.target, source.grid);
+        let Target { grid: to, old_from_new, .. } = self.target;
         let hot = if sky.is_hdr() { source.hot_texels(sky) } else { Vec::new() };
+        let source = if warp.is_none() { source.halved_for(to, &hot) } else { source };
+        let from = source.grid;
         // When each new texel is an even block of old ones, a plain box cancels every pattern already.
         let is_even_block = from.projection == to.projection
             && from.width.is_multiple_of(2 * to.width)
@@ -142,8 +149,11 @@ impl Pass<'_> {
             to,
             old_from_new,
             rows_done,
-            hot: hot.into_iter().filter_map(|at| HotTexel::new(&from, warp, at)).collect(),
-            filter: if is_shrunk && !is_even_block && warp.is_none() {
+            hot: hot
+                .into_iter()
+                .filter_map(|at| HotTexel::new(&from, warp, source.holder_of(at)))
+                .collect(),
+            filter: if is_shrunk && !is_even_block && warp.is_none() && !source.is_halved {
                 Filter::Soft
             } else {
                 Filter::Plain
@@ -157,6 +167,34 @@ impl Pass<'_> {
 }
 
 impl Source<'_> {
+    /// A panorama that shrinks to a quarter or less is read two by two, which takes a quarter of the
+    /// taps. That cancels a one-texel pattern too, as [`Filter::Soft`] would.
+    fn halved_for(self, to: Grid, hot: &[TexelAt]) -> Self {
+        let Grid { projection, width, height } = self.grid;
+        let is_whole_panorama =
+            projection == Projection::Equirect && self.pictures[0].height() == height;
+        // Near a pole two rows differ too much in area to share a hot texel's light evenly.
+        let is_near_pole = |at: &TexelAt| at.y.min(height - 1 - at.y) < ROWS_NEAR_POLE;
+        let can_halve = is_whole_panorama
+            && width.is_multiple_of(2)
+            && height.is_multiple_of(2)
+            && !hot.iter().any(is_near_pole);
+        if can_halve && 4 * to.width <= self.grid.natural_width(to.projection) {
+            Self {
+                grid: Grid { projection, width: width / 2, height: height / 2 },
+                is_halved: true,
+                ..self
+            }
+        } else {
+            self
+        }
+    }
+
+    /// The texel of the grid that holds one of the picture's.
+    fn holder_of(&self, at: TexelAt) -> TexelAt {
+        if self.is_halved { TexelAt { x: at.x / 2, y: at.y / 2, ..at } } else { at }
+    }
+
     /// The texels that each hold more than [`HOT_SHARE`] of the sky's light.
     fn hot_texels(&self, sky: &Sky) -> Vec<TexelAt> {
         let (grid, Brightness { peak, mean }) = (self.grid, sky.brightness());

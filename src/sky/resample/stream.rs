@@ -54,7 +54,7 @@ impl Pass<'_> {
                     row_at(axis.y.clamp(-1.0, 1.0).acos() - half_angle).saturating_sub(MARGIN_ROWS);
                 first_row / STEP_ROWS == step && (self.wanted)(picture, axis, half_angle)
             };
-            let source = Source { grid: from, pictures: &window, top };
+            let source = Source { grid: from, pictures: &window, top, is_halved: false };
             Pass { wanted: &wanted, ..self }.fill(&mut pictures, source, sky, None, &rows_done)?;
         }
         Ok(pictures)

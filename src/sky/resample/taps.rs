@@ -92,11 +92,9 @@ impl Block {
         let last_start = (most - kernel.lead + 0.01).floor().as_i64vec2() - self.origin;
         let [width, height] = [0, 1].map(|axis| last_start[axis] as usize + kernel.texels[axis]);
         self.width = width;
-        prefetch(
-            &source.pictures[picture],
-            self.origin - I64Vec2::Y * source.top as i64,
-            [width, height],
-        );
+        let scale = 1 + usize::from(source.is_halved);
+        let corner = (self.origin - I64Vec2::Y * source.top as i64) * scale as i64;
+        prefetch(&source.pictures[picture], corner, [width * scale, height * scale]);
         self.colors.resize(self.colors.len().max(width * height), Vec4::ZERO);
         let rows = self.colors.chunks_exact_mut(width).take(height).zip(self.origin.y..);
         with_texel!(source.pictures[0].format(), T => {
@@ -228,10 +226,31 @@ fn prefetch(picture: &Picture, origin: I64Vec2, [width, height]: [usize; 2]) {
 }
 
 fn load_row<T: Texel>(source: &Source, picture: usize, left: i64, y: i64, colors: &mut [Vec4]) {
-    let Source { grid, pictures, top } = *source;
+    let Source { grid, pictures, top, is_halved } = *source;
     let is_inside = left >= 0
         && left as usize + colors.len() <= grid.width
         && (0..grid.height as i64).contains(&y);
+    if is_halved {
+        let texels = pictures[0].texels::<T>().as_chunks::<2>().0;
+        let mean = |[a, b]: [T; 2], [c, d]: [T; 2]| {
+            // Each is quartered first, as the sum of four floats could overflow.
+            let quarter = |texel: T| texel.load_weighted() * 0.25;
+            (quarter(a) + quarter(b)) + (quarter(c) + quarter(d))
+        };
+        let pairs_from = |x: usize, row: usize| &texels[row * grid.width + x..];
+        if is_inside {
+            let [upper, lower] = [0, 1].map(|row| pairs_from(left as usize, 2 * y as usize + row));
+            for (color, (&upper, &lower)) in colors.iter_mut().zip(upper.iter().zip(lower)) {
+                *color = mean(upper, lower);
+            }
+        } else {
+            for (color, x) in colors.iter_mut().zip(left..) {
+                let at = grid.wrap(picture, x, y);
+                *color = mean(pairs_from(at.x, 2 * at.y)[0], pairs_from(at.x, 2 * at.y + 1)[0]);
+            }
+        }
+        return;
+    }
     if is_inside {
         let texels =
             &pictures[picture].texels::<T>()[(y as usize - top) * grid.width + left as usize..];
