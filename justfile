@@ -32,9 +32,9 @@ assets:
     cargo run --release --example make_labelled_sky
     cargo run --release --example make_sky
 
-# Compare `convert --for threejs` with the real three.js in headless Chromium
-prove-threejs:
-    scripts/prove-threejs
+# Load our files in the real engines, and compare their pictures with ours
+prove-engines *engines:
+    scripts/prove-engines {{ engines }}
 
 # Compare the lit scene with Blender's Cycles: just prove-cycles [--model FILE] [SKY...]
 [positional-arguments]

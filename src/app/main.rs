@@ -5,8 +5,8 @@ mod args;
 mod builtin;
 mod cli;
 mod jobs;
-mod model;
 mod memory;
+mod model;
 mod still_life;
 #[cfg(feature = "viewer")]
 mod viewer;

@@ -47,7 +47,7 @@ fn wrong_usage_exits_2_and_says_what_is_wrong() {
         ("convert sky.png -o a.png --to faces", "{face}"),
         ("convert sky.png -o a.jpg --pixels bc7", "cannot hold"),
         ("info sky.png --order px,px", "once"),
-        ("info sky.png sky.png", "six"),
+        ("render sky.png sky.png -o a.png", "six"),
         ("bake sky.png -o light --size 3", "16"),
         ("info", "SKY"),
     ] {
@@ -60,7 +60,7 @@ fn failures_exit_1_and_name_the_cause() {
     let scratch = Scratch::new();
     scratch.write("notes.png", "not a picture at all");
     scratch.refuses(1, "render nowhere.png -o a.png", &["nowhere.png"]);
-    scratch.refuses(1, "check notes.png", &["notes.png", "not a PNG"]);
+    scratch.refuses(1, "check notes.png", &["notes.png", "none of the formats"]);
     scratch.refuses(1, "info .", &["no set of faces"]);
     scratch.refuses(1, "render --builtin labelled -o a.png --size 999999x2", &["999999"]);
     scratch.refuses(1, "convert --builtin labelled -o notes.png/a.png", &["cannot write"]);

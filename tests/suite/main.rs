@@ -20,6 +20,7 @@ mod folders;
 mod ground;
 mod light;
 mod lighting;
+mod manual;
 mod models;
 mod outputs;
 mod painted;

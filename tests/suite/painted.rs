@@ -19,8 +19,10 @@ fn the_sun_is_where_it_was_put_whatever_the_layout_and_the_turn() {
     .iter()
     .enumerate()
     {
+        let layout = options.split(' ').nth(1).unwrap();
         scratch.run(&format!("convert --builtin clear --sun-at -120,35 -o {index}.exr {options}"));
-        let [yaw, pitch] = sun_place(&scratch.json(0, &format!("info {index}.exr")));
+        let [yaw, pitch] =
+            sun_place(&scratch.json(0, &format!("info {index}.exr --from {layout}")));
         assert!(
             (yaw + 120.0).abs() < 0.2 && (pitch - 35.0).abs() < 0.2,
             "{options}: {yaw} {pitch}"

@@ -128,6 +128,11 @@ impl Batch {
         Self(members)
     }
 
+    /// With many, a name alone may not tell two skies apart.
+    pub fn has_many(&self) -> bool {
+        self.0.len() > 1
+    }
+
     /// Refuses two skies that would write one file, and an output that is some sky's input.
     fn refuse_clashes(&self, outputs: &[Vec<PathBuf>]) -> Result<()> {
         let inputs: HashSet<PathBuf> = self

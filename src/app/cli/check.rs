@@ -32,11 +32,16 @@ pub struct Check {
 impl Check {
     pub fn run(mut self) -> Result<ExitCode> {
         self.sky.place_sun(self.sun_at.map(SunPlace::heading), Reorientation::default())?;
-        let outcome = Batch::reading(&self.sky).run(|member, progress| {
+        let batch = Batch::reading(&self.sky);
+        let outcome = batch.run(|member, progress| {
             progress.step("checking");
-            Ok(Verdict::of(&member.source, &self.rules)?)
+            let mut verdict = Verdict::of(&member.source, &self.rules)?;
+            if batch.has_many() {
+                verdict.name = member.label();
+            }
+            Ok(verdict)
         })?;
-        let as_text = if outcome.is_one_sky() { Verdict::in_full } else { Verdict::in_brief };
+        let as_text = if outcome.is_one_sky() { Verdict::in_full } else { Verdict::in_list };
         terminal::print_result(&if self.json {
             outcome.to_json(|verdict| serde_json::json!(verdict))
         } else {

@@ -63,8 +63,9 @@ pub fn main() -> ExitCode {
     env_logger::init();
     terminal::hide_caught_panics();
     // Shells give an interrupted command this status. With no handler, it is only less tidy.
-    let _ =
-        ctrlc::set_handler(|| welkin::io::discard_unfinished_outputs(|| std::process::exit(130)));
+    let _ = ctrlc::try_set_handler(|| {
+        welkin::io::discard_unfinished_outputs(|| std::process::exit(130))
+    });
     if let Some(error) = mistyped_command() {
         error.exit();
     }

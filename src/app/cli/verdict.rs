@@ -118,7 +118,7 @@ impl Verdict {
     }
 
     /// The findings, and a last line that names the sky.
-    pub fn in_brief(&self) -> String {
+    fn in_brief(&self) -> String {
         let label = |row: &FindingRow| {
             if row.allowed { "allowed".to_owned() } else { row.severity.clone() }
         };
@@ -142,6 +142,13 @@ impl Verdict {
             (false, counts) => format!("{} has {counts}", self.name),
         });
         lines.join("\n")
+    }
+
+    /// For one sky of many: the verdict, with the findings indented under it.
+    pub fn in_list(&self) -> String {
+        let brief = self.in_brief();
+        let Some((findings, verdict)) = brief.rsplit_once('\n') else { return brief };
+        format!("{verdict}\n  {}", findings.replace('\n', "\n  "))
     }
 }
 
