@@ -116,7 +116,7 @@ pub struct Adjusted {
 impl Adjustments {
     /// Retouches the sky, in place unless a clone of it is kept. `covers` is for a partial sky.
     ///
-    /// A [reduced](Sky::is_reduced) sky is first read in full, so use [`Sky::as_held`] where that is detail enough.
+    /// A [reduced](Sky::is_reduced) sky is first read in full, unless [`Sky::with_detail_for`] has shown that to be needless.
     pub fn apply(
         &self,
         mut sky: Sky,

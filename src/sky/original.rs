@@ -60,6 +60,11 @@ impl Sky {
         Self { original: None, ..self }
     }
 
+    /// The sky [as held](Sky::as_held), unless a result of this width needs more detail than that.
+    pub fn with_detail_for(self, projection: Projection, width: usize) -> Self {
+        if self.original_for(projection, width).is_some() { self } else { self.as_held() }
+    }
+
     /// The original, if a result of this width needs it.
     pub(super) fn original_for(&self, projection: Projection, width: usize) -> Option<&Original> {
         self.original.as_ref().filter(|_| width > self.grid().natural_width(projection))

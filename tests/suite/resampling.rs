@@ -22,6 +22,7 @@ fn a_smooth_sky_keeps_54_db_either_way() {
         (&cubic, &flat, 1024),
         (&octahedral, &cubic, 256),
         (&flat, &cube(100, Format::Rgb8, &waves), 100),
+        (&flat, &cube(64, Format::Rgb8, &waves), 64),
     ] {
         let result = reprojected(from, to.projection(), width);
         let (quality, pairs) =
@@ -86,6 +87,17 @@ fn one_hot_texel_keeps_its_light_wherever_it_is() {
             ) / total_light(sky.pictures());
             assert!((kept - 1.0).abs() < 0.02, "{at:?} to {projection:?} {width}: {kept}");
         }
+    }
+}
+
+#[test]
+fn a_hot_texel_keeps_its_light_when_the_sky_is_read_two_by_two() {
+    for at in [(0, 256), (2047, 511), (701, 767)] {
+        let hot = |x, y| Vec3::splat(if (x, y) == at { 1e6 } else { 0.0 });
+        let sky = Sky::equirect(picture(2048, 1024, Format::RgbFloat, hot));
+        let kept = total_light(reprojected(&sky, Projection::Cube, 100).pictures())
+            / total_light(sky.pictures());
+        assert!((kept - 1.0).abs() < 0.01, "{at:?}: {kept}");
     }
 }
 

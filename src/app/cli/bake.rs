@@ -10,8 +10,8 @@ use crate::args::{self, AdjustArgs, SkyArgs};
 use crate::builtin::Canvas;
 use crate::jobs;
 use welkin::bake::Bake as Lighting;
-use welkin::io::{BakeOptions, Outputs, TexelCoding};
-use welkin::sky::Engine;
+use welkin::io::{BakeOptions, Loaded, Outputs, TexelCoding};
+use welkin::sky::{Engine, Projection};
 
 const SIZES: std::ops::RangeInclusive<i64> =
     Lighting::SMALLEST_SIZE as i64..=Lighting::LARGEST_SIZE as i64;
@@ -57,10 +57,13 @@ impl Bake {
         self.sky.painting.canvas =
             Canvas::cube(skybox_size.unwrap_or(Canvas::USUAL_FACE_SIZE).max(size));
 
+        let adjustments = self.adjust.adjustments();
+        let largest_size = skybox_size.unwrap_or(BakeOptions::USUAL_SKYBOX_SIZE).max(size);
         let files = |folder: &Path| Ok(Lighting::paths(folder).into());
         let outcome = Batch::writing(&self.sky, &self.output, files)?.run(|member, progress| {
-            let (adjusted, report) =
-                progress.load_adjusted(&member.source, &self.adjust.adjustments())?;
+            let Loaded { sky, report } = progress.load_for(&member.source, &adjustments)?;
+            let sky = sky.with_detail_for(Projection::Cube, largest_size);
+            let adjusted = progress.adjust(sky, &report, &adjustments)?;
             let (folder, outputs) =
                 (member.output(&self.output), Outputs::protecting(&report.files));
             let listener = progress.listener();

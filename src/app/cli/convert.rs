@@ -11,7 +11,7 @@ use crate::advice::files::conversion_note;
 use crate::args::{self, AdjustArgs, SkyArgs};
 use crate::builtin::{Builtin, Canvas, Recipe};
 use welkin::color::{Tone, ToneCurve};
-use welkin::io::{Choices, Conversion, Outputs, Plan, TexelCoding, WriteOptions};
+use welkin::io::{Choices, Conversion, Loaded, Outputs, Plan, TexelCoding, WriteOptions};
 use welkin::sky::{Engine, Layout, Projection};
 
 const EXAMPLES: &str = "\
@@ -69,6 +69,7 @@ impl Convert {
             write: WriteOptions { pixels: self.pixels, quality, zstd: self.zstd },
             ..Conversion::default()
         };
+        let adjustments = self.adjust.adjustments();
         let files = |output: &Path| Ok(conversion.plan(output)?.paths().to_vec());
         let outcome = Batch::writing(&self.sky, &self.output, files)?.run(|member, progress| {
             let (plan, mut source) =
@@ -76,7 +77,10 @@ impl Convert {
             if let Some(builtin) = source.builtin.filter(|builtin| builtin.is_painted()) {
                 source.painting.canvas = canvas_for(builtin, &plan, conversion.size)?;
             }
-            let (adjusted, report) = progress.load_adjusted(&source, &self.adjust.adjustments())?;
+            let Loaded { sky, report } = progress.load_for(&source, &adjustments)?;
+            let Choices { layout, size, .. } = plan.choices(&sky, report.layout)?;
+            let sky = sky.with_detail_for(layout.projection(), size);
+            let adjusted = progress.adjust(sky, &report, &adjustments)?;
             let outputs = Outputs::protecting(&report.files);
             let usage = engines::for_plan(&plan, &adjusted.sky);
             let notes = plan.run_with(adjusted, report.layout, outputs, &progress.listener())?;

@@ -33,10 +33,10 @@ pub struct Info {
 impl Info {
     pub fn run(mut self) -> Result<ExitCode> {
         self.adjust.place_sun(&mut self.sky)?;
+        let adjustments = self.adjust.adjustments();
         let outcome = Batch::reading(&self.sky).run(|member, progress| {
-            let Loaded { mut sky, report } = progress.load(&member.source)?;
-            let (face_size, adjustments) =
-                (sky.natural_width(Projection::Cube), self.adjust.adjustments());
+            let Loaded { mut sky, report } = progress.load_for(&member.source, &adjustments)?;
+            let face_size = sky.natural_width(Projection::Cube);
             if adjustments != Adjustments::default() {
                 sky = progress
                     .adjust(sky.as_held(), &report, &adjustments)?

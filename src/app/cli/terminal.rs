@@ -9,7 +9,7 @@ use crate::args::SkyArgs;
 use crate::{advice, jobs};
 use welkin::Sky;
 use welkin::adjust::{Adjusted, Adjustments};
-use welkin::io::{LoadError, Loaded, Report};
+use welkin::io::{LoadError, Loaded, Note, Report};
 
 pub fn print(result: &str) -> std::io::Result<()> {
     writeln!(std::io::stdout(), "{}", printable(result))
@@ -108,7 +108,7 @@ impl Progress {
         sky: &SkyArgs,
         adjustments: &Adjustments,
     ) -> anyhow::Result<(Adjusted, Report)> {
-        let Loaded { sky, report } = self.load(sky)?;
+        let Loaded { sky, report } = self.load_for(sky, adjustments)?;
         Ok((self.adjust(sky, &report, adjustments)?, report))
     }
 
@@ -126,9 +126,19 @@ impl Progress {
 
     /// Opens a sky, and passes on what the user should know of it.
     pub fn load(&self, sky: &SkyArgs) -> Result<Loaded, LoadError> {
+        self.load_for(sky, &Adjustments::default())
+    }
+
+    /// Like [`Progress::load`], but it says nothing of gaps that `adjustments` will fill.
+    pub fn load_for(&self, sky: &SkyArgs, adjustments: &Adjustments) -> Result<Loaded, LoadError> {
         self.step("reading");
         let loaded = sky.load_with(&self.listener())?;
-        self.notes(crate::advice::layouts::notes(&loaded.report));
+        let is_filled = |note: &Note| {
+            adjustments.fill.is_some() && matches!(note, Note::Partial(_) | Note::MissingFace(_))
+        };
+        self.notes(
+            loaded.report.notes().iter().filter(|note| !is_filled(note)).map(advice::layouts::note),
+        );
         Ok(loaded)
     }
 }
