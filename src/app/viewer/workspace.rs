@@ -25,7 +25,7 @@ use crate::builtin::Canvas;
 const GREY_FACE_SIZE: usize = 256;
 
 /// Where the sun of a new clear sky starts: in sight, and low enough for long shadows.
-const FIRST_SUN: Heading = Heading::new(22.0, 12.0, 0.0);
+const FIRST_SUN: Heading = Heading::new(28.0, 16.0, 0.0);
 
 pub struct Workspace {
     pub state: State,

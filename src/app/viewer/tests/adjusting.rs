@@ -195,5 +195,5 @@ fn the_clear_skys_sun_is_dragged_and_its_light_export_and_command_follow() {
         "{command}"
     );
     assert_eq!(ui.run(Command::Undo).workspace.state.edits.now, first);
-    assert!((Heading::toward(lit_from(&ui)).pitch_deg - 12.0).abs() < 0.5);
+    assert!((Heading::toward(lit_from(&ui)).pitch_deg - 16.0).abs() < 0.5);
 }

@@ -10,9 +10,9 @@ use super::style::{CARD, FAINT, TEXT};
 use super::widgets::note;
 use super::{SkyFacts, TextureChart};
 
-const CARD_WIDTH: f32 = 360.0;
+const CARD_WIDTH: f32 = 290.0;
 /// The tallest that the strip is drawn, in its own card and in the panel.
-const CARD_HEIGHT: f32 = 420.0;
+const CARD_HEIGHT: f32 = 360.0;
 pub const PANEL_HEIGHT: f32 = 240.0;
 /// The share of the width that the texture may take. The words have the rest.
 const MOST_OF_WIDTH: f32 = 0.5;
@@ -35,7 +35,7 @@ fn sentence(mode: Mode) -> &'static str {
 fn key(mode: Mode) -> &'static str {
     match mode {
         Mode::Strip => {
-            "The bright part is in view. Each face has a border copied from its neighbours on the \
+            "The bright part is in view. Each face has a border, here orange, copied from its neighbours on the \
              cube, and the mip levels stand beside it."
         }
         Mode::Cube => "The bright part is in view.",
