@@ -9,6 +9,10 @@ import subprocess
 import time
 from pathlib import Path
 
+# How far down the window each slider of the Sky tab is, for a sky with a sun and no notes.
+SUN_AT = 219
+SLIDERS = {"Exposure": 169, "Heading": 194, "Sunlight": 244}
+
 
 @contextlib.contextmanager
 def running(*command, **options):
@@ -22,6 +26,21 @@ def running(*command, **options):
 
 def wait_for(window, words):
     return next(line for line in window.stderr if words in line)
+
+
+def while_sliding(window, xdotool, row_y, words):
+    """Drags a slider of the Sky tab to and fro, and gives the log's lines that have `words`, with their times."""
+    xdotool(f"search --name welkin windowfocus mousemove 160 {row_y} sleep 1 mousedown 1")
+    lines = []
+    for step in range(40):
+        xdotool(f"mousemove {140 + step} {row_y}")
+        lines.append((wait_for(window, words), time.perf_counter()))
+    xdotool("mouseup 1")
+    return lines
+
+
+def frame_ms(lines):
+    return 1000 * statistics.median(later[1] - earlier[1] for earlier, later in zip(lines, lines[1:]))
 
 
 def cpu_seconds(window):
@@ -49,17 +68,30 @@ def report(welkin, work, table, row):
         for name, sky in [("the built-in sky and its scene", []), ("the 8K JPEG", ["8k.jpg"]), ("a 1K HDR", ["1k.hdr"])]:
             row(f"Launch to the first frame of {name}", f"{statistics.median(first_frame(*sky) for _ in range(5)):.2f} s")
 
+        with launch("1k.hdr", "--scene", "objects") as window:
+            wait_for(window, "frame refined")
+            xdotool("search --name welkin windowfocus keydown Left")
+            plain = frame_ms([(wait_for(window, "frame drawn"), time.perf_counter()) for _ in range(40)])
+            xdotool("keyup Left")
+            row("A frame of the scene while the camera turns", f"{plain:.0f} ms")
+            for name, row_y in SLIDERS.items():
+                row(f"The same while {name} is dragged", f"{frame_ms(while_sliding(window, xdotool, row_y, 'frame drawn')):.0f} ms")
+
+        with launch("--builtin", "clear", "--scene", "none") as window:
+            wait_for(window, "frame drawn")
+            made = [int(line.split()[-2]) for line, _ in while_sliding(window, xdotool, SUN_AT, "Coarse sky ready")]
+            row("A new clear sky and its light, while the sun moves", f"{statistics.median(made) / 1000:.0f} ms")
+
         (work / "many").mkdir(exist_ok=True)
         for number in range(10):
             shutil.copy(work / "2k.jpg", work / "many" / f"sky{number}.jpg")
         with launch("many/sky0.jpg", "--scene", "objects") as window:
             wait_for(window, "frame drawn")
-            # Opens each section of the panel, from the last.
-            xdotool("search --name welkin windowfocus " + " ".join(f"mousemove 50 {y} sleep 0.4 click 1 sleep 0.4" for y in (190, 167, 144, 121)))
+            xdotool("search --name welkin windowfocus")
             xdotool("mousemove 800 300 keydown Left")
             panel = [int(wait_for(window, "panel took").split()[-2]) for _ in range(80)]
             xdotool("keyup Left")
-            row("The panel's CPU time in a frame, all sections open", f"{statistics.median(panel[-40:]) / 1000:.2f} ms")
+            row("The panel's CPU time in a frame", f"{statistics.median(panel[-40:]) / 1000:.2f} ms")
 
             memory = []
             for _ in range(100):

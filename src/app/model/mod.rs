@@ -40,7 +40,7 @@ pub struct Model {
 }
 
 /// Whether a path is named as a model is.
-#[allow(dead_code, reason = "only the window asks")]
+#[cfg(feature = "viewer")]
 pub fn is_model(path: &Path) -> bool {
     path.extension().is_some_and(|ending| {
         ["glb", "gltf"].iter().any(|known| ending.eq_ignore_ascii_case(known))

@@ -46,6 +46,8 @@ pub enum SkyRequest {
     /// To the next sky in the folder, or with -1 the previous.
     Step(isize),
     FlipRepair,
+    /// Brings the still life back.
+    CloseModel,
     /// Opens the built-in clear sky.
     MakeSky,
     /// Balances the sky so that this cube-space direction of it is grey.
@@ -60,6 +62,7 @@ pub enum SkyRequest {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum WindowRequest {
     ChooseSky,
+    ChooseModel,
     ChooseFolder,
     Screenshot,
     CopyCommand,
@@ -199,7 +202,7 @@ const SEEING: &[Binding] = &[
 const FILES: &[Binding] = &[
     keys(
         &[shortcut(Key::Letter('o'), Command::Window(WindowRequest::ChooseSky))],
-        "open, or drop a sky here",
+        "open, or drop a sky or a model",
     ),
     keys(
         &[

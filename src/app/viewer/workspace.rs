@@ -11,11 +11,15 @@ use glam::DVec3;
 use welkin::adjust::Adjustments;
 use welkin::camera::Heading;
 use welkin::color::WhiteBalance;
+use welkin::io::file_name;
+use welkin::view::SceneKind;
 
 use super::bindings::SkyRequest;
 use super::export::{ExportForm, ExportPreview};
 use super::history::History;
-use super::session::{Activity, News, OpenSky, Reason, Session, TextureEdits, Waker, identity};
+use super::session::{
+    Activity, Arrival, News, OpenSky, Reason, Session, TextureEdits, Waker, identity,
+};
 use super::state::{Edits, LabelTime, State, Tab, Tool};
 use crate::advice::{self, explain};
 use crate::args::{SkyArgs, ViewArgs};
@@ -45,9 +49,13 @@ impl Workspace {
     /// Starts to load `sky`. `note` is told what that finds.
     pub fn new(sky: SkyArgs, arguments: &ViewArgs, waker: &Waker, note: fn(&str)) -> Self {
         let adjustments = arguments.adjustments();
+        let mut session = Session::new(sky.clone(), adjustments.retouching(), waker);
+        if let Some(model) = arguments.model() {
+            session.model.open_at_launch(model.into());
+        }
         Self {
             state: State::new(arguments.view(&sky), adjustments, arguments.tour(), Instant::now()),
-            session: Session::new(sky, adjustments.retouching(), waker),
+            session,
             form: ExportForm::new(),
             preview: ExportPreview::new(waker),
             adjusted_sky: None,
@@ -106,6 +114,7 @@ impl Workspace {
             let Some(news) = self.session.poll(now) else { break };
             match news {
                 News::Opened(reason) => self.welcome(reason)?,
+                News::Model(arrival) => self.welcome_model(arrival),
                 News::Saved(text) => self.state.announce(text, LabelTime::Long),
                 News::NoOtherSky => {
                     self.state.announce("there is no other sky in this folder", LabelTime::Brief);
@@ -156,6 +165,10 @@ impl Workspace {
         let original = session.sky.as_ref().and_then(|sky| sky.original.as_ref()).map(Arc::clone);
         match (request, original) {
             (SkyRequest::Dismiss, _) => session.failure = None,
+            (SkyRequest::CloseModel, _) => {
+                session.model.close();
+                state.set_scene(crate::still_life::scene());
+            }
             (SkyRequest::Step(steps), _) => session.folder.step(steps),
             (SkyRequest::FlipRepair, _) => {
                 let result = session.flip_repair().unwrap_or("the solver found nothing to change");
@@ -201,6 +214,21 @@ impl Workspace {
         self.state.tool = Tool::Look;
         let WhiteBalance { kelvin, tint } = balance;
         self.state.announce(format!("white at {kelvin:.0} K, tint {tint:.0}"), LabelTime::Brief);
+    }
+
+    fn welcome_model(&mut self, Arrival { model, is_reload }: Arrival) {
+        let (state, name) =
+            (&mut self.state, self.session.model.path().map(file_name).unwrap_or_default());
+        let selected = state.view.selected.filter(|_| self.adjusted_sky.is_none());
+        state.set_scene(model.scene);
+        state.view.selected = selected;
+        if !is_reload && state.view.scene != SceneKind::Objects {
+            state.set_scene_kind(SceneKind::Objects);
+        }
+        let title = if is_reload { format!("reloaded {name}") } else { name };
+        model.notes.iter().for_each(|note| (self.note)(note));
+        let time = if model.notes.is_empty() { LabelTime::Brief } else { LabelTime::Long };
+        state.announce([vec![title], model.notes].concat().join("\n"), time);
     }
 
     fn welcome(&mut self, reason: Reason) -> Result<()> {

@@ -1,11 +1,14 @@
 //! Adjustments and views, in words and as a command.
 
+use std::path::Path;
+
 use welkin::adjust::{Adjustments, SunChange};
 use welkin::camera::Heading;
 use welkin::color::WhiteBalance;
+use welkin::view::SceneKind;
 
 use crate::advice::list;
-use crate::args::{AdjustArgs, SkyArgs, ViewArgs};
+use crate::args::{AdjustArgs, SkyArgs, ViewArgs, quoted};
 use crate::viewer::state::State;
 
 /// `None` if they change nothing.
@@ -45,7 +48,7 @@ pub fn describe_adjustments(adjustments: &Adjustments) -> Option<String> {
 }
 
 /// The `welkin render` command that draws this view, from any folder.
-pub fn render_command(source: &SkyArgs, state: &State) -> String {
+pub fn render_command(source: &SkyArgs, model: Option<&Path>, state: &State) -> String {
     let mut source = source.clone();
     for path in &mut source.paths {
         *path = std::path::absolute(&path).unwrap_or(path.clone());
@@ -62,6 +65,10 @@ pub fn render_command(source: &SkyArgs, state: &State) -> String {
         format!("-o view.png --size {}x{}", size.x, size.y),
         ViewArgs::to_shell(&state.view),
     ];
+    if let Some(model) = model.filter(|_| state.view.scene == SceneKind::Objects) {
+        let model = std::path::absolute(model).unwrap_or(model.into());
+        parts.push(format!("--model {}", quoted(&model.to_string_lossy())));
+    }
     parts.extend(AdjustArgs::to_shell(&adjustments));
     parts.retain(|part| !part.is_empty());
     parts.join(" ")

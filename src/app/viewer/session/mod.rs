@@ -6,6 +6,7 @@
 mod failure;
 mod folder;
 mod histogram;
+mod model;
 mod opening;
 mod original;
 mod prepared;
@@ -22,6 +23,8 @@ use std::time::Instant;
 pub use failure::Failure;
 pub use folder::{Folder, THUMBNAIL_REACH};
 pub use histogram::Histogram;
+pub use model::Arrival;
+use model::ModelLoader;
 pub use opening::OpenSky;
 use opening::{Opening, Order};
 pub use original::Original;
@@ -38,6 +41,7 @@ pub use worker::{Waker, Worker};
 
 use crate::advice::explain;
 use crate::args::{ReadingArgs, SkyArgs};
+use crate::model::is_model;
 use welkin::progress::Stage;
 
 /// Why a sky is being read.
@@ -62,6 +66,7 @@ impl Reason {
 /// What has happened that the rest of the window should know.
 pub enum News {
     Opened(Reason),
+    Model(Arrival),
     Saved(String),
     NoOtherSky,
     /// Something else that is on show has changed.
@@ -82,6 +87,7 @@ pub struct Session {
     /// The last failure, until it is dismissed or something succeeds.
     pub failure: Option<Failure>,
     pub folder: Folder,
+    pub model: ModelLoader,
     pub saves: Saves,
     pub wishes: Wishes,
     opener: Worker<Opening>,
@@ -100,6 +106,7 @@ impl Session {
             sky: None,
             failure: None,
             folder: Folder::new(waker),
+            model: ModelLoader::new(waker),
             saves: Saves::new(waker),
             wishes: Wishes::default(),
             opener: Worker::new(waker),
@@ -135,8 +142,19 @@ impl Session {
         self.remembered.get(&identity(source)).copied().unwrap_or_default()
     }
 
-    /// Opens what was dropped or chosen.
-    pub fn open(&mut self, paths: Vec<PathBuf>) {
+    /// Opens what was dropped or chosen: a sky, a model, or one of each.
+    pub fn open(&mut self, mut paths: Vec<PathBuf>) {
+        if let Some(model) = paths.iter().find(|path| is_model(path)).cloned() {
+            // A .gltf file is often dropped with its buffers and textures, which are no skies.
+            paths.retain(|path| {
+                !is_model(path)
+                    && model.extension().is_some_and(|it| it.eq_ignore_ascii_case("glb"))
+            });
+            self.model.open(model);
+        }
+        if paths.is_empty() {
+            return;
+        }
         let paths = as_one_sky(paths);
         self.folder.point_at(paths.first().map(PathBuf::as_path));
         self.open_as_before(paths, Reason::Open);
@@ -186,12 +204,17 @@ impl Session {
 
     /// Whether the sky on show is the one last asked for, in full detail.
     pub fn is_settled(&self) -> bool {
-        !self.opener.is_busy() && !self.folder.is_stepping() && self.refiner.activity().is_none()
+        !self.opener.is_busy()
+            && self.model.loading().is_none()
+            && !self.folder.is_stepping()
+            && self.refiner.activity().is_none()
     }
 
     pub fn activity(&self) -> Option<Activity> {
         let (text, report) = if self.opener.is_busy() {
             (format!("Opening {}", name_of(&self.asked.0)), self.opener.last_report())
+        } else if let Some(path) = self.model.loading() {
+            (format!("Opening {}", file_name(path)), None)
         } else if self.saves.is_busy() {
             ("Saving".into(), self.saves.last_report.get())
         } else {
@@ -202,7 +225,8 @@ impl Session {
 
     /// When [`Session::poll`] will next have work, unless a worker wakes the window before.
     pub fn next_due(&self) -> Option<Instant> {
-        self.watch.next_due().filter(|_| !self.opener.is_busy())
+        let sky = self.watch.next_due().filter(|_| !self.opener.is_busy());
+        sky.into_iter().chain(self.model.next_due()).min()
     }
 
     /// Takes one result from the workers, and starts what is due. Call it until it gives `None`.
@@ -214,6 +238,18 @@ impl Session {
             let Some(path) = next else { return Some(News::NoOtherSky) };
             self.open_neighbour(path);
             return Some(News::Changed);
+        }
+        match self.model.poll(now) {
+            Some(Ok(arrival)) => {
+                self.failure = None;
+                return Some(News::Model(arrival));
+            }
+            Some(Err(error)) if self.model.is_awaited() => return Some(News::Fatal(error)),
+            Some(Err(error)) => {
+                self.fail(explain(error.as_ref()));
+                return Some(News::Changed);
+            }
+            None => {}
         }
         match self.saves.poll() {
             Some(Ok(done)) => {

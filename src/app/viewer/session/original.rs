@@ -4,13 +4,12 @@ use std::sync::OnceLock;
 
 use anyhow::Result;
 use glam::{DMat3, Mat3};
-use welkin::adjust::{Adjusted, Adjustments};
+use welkin::adjust::{Adjusted, Adjustments, Unneeded};
 use welkin::io::{Loaded, Report};
 use welkin::sky::{Projection, Reprojection};
 use welkin::{Progress, Sky};
 
 use super::prepared::{Destination, Detail, Prepared};
-use crate::advice::adjusting;
 use crate::jobs;
 
 /// A sky with larger faces, as a panorama past 8K has, takes seconds to prepare and gigabytes to
@@ -56,7 +55,7 @@ impl Original {
         let adjusted = jobs::adjust(sky, &self.report, &retouching, progress)?;
         let mut prepared = Prepared::new(&adjusted.sky, detail, destination, progress)?;
         prepared.edits.retouching = retouching;
-        prepared.notes = adjusting::notes(&adjusted);
+        prepared.notes = adjusted.unneeded.iter().map(unneeded_note).collect();
         let (shown, whole) =
             (prepared.levels.levels()[0].size(), self.sky.natural_width(Projection::Cube));
         if detail == Detail::Full && shown < whole {
@@ -81,4 +80,14 @@ impl Original {
         let reduced = held.reprojected_with(&smaller, progress)?;
         Ok(self.reduced.get_or_init(|| reduced).clone())
     }
+}
+
+/// In the panel's terms, where the command line's notes name its options.
+fn unneeded_note(unneeded: &Unneeded) -> String {
+    match unneeded {
+        Unneeded::Mending => "Every seam joins already, so Mend changes nothing.",
+        Unneeded::Filling => "Nothing is missing. Give Fill an angle to cover a tripod.",
+        Unneeded::SunChange => "This sky has no sun to change.",
+    }
+    .into()
 }

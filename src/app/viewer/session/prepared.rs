@@ -14,7 +14,7 @@ use super::histogram::Histogram;
 /// The faces of a 16K panorama. Larger ones, in memory and on the GPU, would fill a laptop of 8 GB.
 const LARGEST_FACE_SIZE: usize = 4096;
 /// A bake of this size takes milliseconds, so one comes with every sky. The full one follows.
-const QUICK_BAKE_SIZE: usize = 32;
+const QUICK_BAKE_SIZE: usize = 64;
 
 /// Where a worker uploads a sky, so that the window's thread need not.
 #[derive(Clone)]
@@ -99,7 +99,7 @@ impl Prepared {
 }
 
 fn quick_bake(levels: &SkyLevels) -> Bake {
-    let small = Sky::from(levels.at_most(4 * QUICK_BAKE_SIZE)[0].clone());
+    let small = Sky::from(levels.at_most(2 * QUICK_BAKE_SIZE)[0].clone());
     let light = small.recolored(Format::RgbFloat, glam::Mat3::IDENTITY * levels.scale());
     Bake::new(&light, QUICK_BAKE_SIZE).expect("the quick size is within the limits")
 }

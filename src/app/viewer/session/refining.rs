@@ -4,6 +4,7 @@
 //! full one is started when the control rests, and cancelled if it moves again.
 
 use std::sync::Arc;
+use std::time::Instant;
 
 use anyhow::Result;
 use welkin::bake::Bake;
@@ -73,7 +74,6 @@ impl Refiner {
                 sky.source = source;
             }
             sky.prepared = prepared;
-            log::info!("sky ready ({:?})", sky.prepared.detail);
             return Ok(true);
         }
         let Some(bake) = self.baker.poll() else { return Ok(false) };
@@ -102,7 +102,10 @@ impl Refiner {
             self.asked = (edits, detail);
             self.baker.cancel();
             self.preparer.start(move |progress| {
-                make(source, &original, edits, detail, destination, progress)
+                let started = Instant::now();
+                let made = make(source, &original, edits, detail, destination, progress)?;
+                log::info!("{detail:?} sky ready in {} µs", started.elapsed().as_micros());
+                Ok(made)
             });
         } else if wishes.needs_lighting
             && prepared.bake_detail == Detail::Coarse

@@ -1,9 +1,12 @@
 //! Where the camera goes when it is not being steered: resets, the floor, the box, the tour and the freeze.
 
+use std::sync::Arc;
+
 use glam::Vec3;
 use welkin::camera::{Heading, Pose, Rig, Tour, TourMotion};
 use welkin::cube::CUBE_FROM_WORLD;
 use welkin::io::InitialView;
+use welkin::scene::Scene;
 use welkin::view::{SceneKind, View};
 
 use super::{LabelTime, State};
@@ -72,6 +75,13 @@ impl State {
         if self.frozen.is_none() {
             self.steering.go_home(view);
         }
+    }
+
+    /// What was picked belonged to the last scene.
+    pub fn set_scene(&mut self, scene: Scene) {
+        self.scene = Arc::new(scene);
+        self.view.selected = None;
+        self.picked = None;
     }
 
     /// Ends the tour where it is, as the user steers.

@@ -187,6 +187,7 @@ fn the_clear_skys_sun_is_dragged_and_its_light_export_and_command_follow() {
     assert!(Sun::find(&exported).unwrap().direction.angle_between(wanted.direction) < 0.03);
     let command = crate::viewer::export::render_command(
         &ui.workspace.session.sky.as_ref().unwrap().source,
+        None,
         &ui.workspace.state,
     );
     let clear = ui.workspace.state.edits.now.clear.unwrap();

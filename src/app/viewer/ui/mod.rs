@@ -154,6 +154,7 @@ impl Interface {
         {
             let (histogram, probe) = (&shown.prepared.histogram, probe.as_ref());
             let mut panel = panel::Panel {
+                model: session.model.path(),
                 state,
                 sky,
                 form,

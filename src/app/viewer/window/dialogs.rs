@@ -29,6 +29,12 @@ pub fn choose_sky(window: &Window, dialog: &mut Worker<Answer>) {
     await_choice(choice, dialog, |files| Answer::Open(files.iter().map(path_of).collect()));
 }
 
+pub fn choose_model(window: &Window, dialog: &mut Worker<Answer>) {
+    let picker = AsyncFileDialog::new().set_parent(window).set_title("Open a model");
+    let choice = picker.add_filter("glTF", &["glb", "gltf"]).pick_file();
+    await_choice(choice, dialog, |file| Answer::Open(vec![path_of(&file)]));
+}
+
 pub fn choose_folder(window: &Window, dialog: &mut Worker<Answer>) {
     let choice = AsyncFileDialog::new().set_parent(window).set_title("Save into").pick_folder();
     await_choice(choice, dialog, |folder| Answer::SaveInto(path_of(&folder)));

@@ -156,9 +156,12 @@ impl App {
                 let is_windowed = window.fullscreen().is_none();
                 window.set_fullscreen(is_windowed.then_some(Fullscreen::Borderless(None)));
             }
-            (WindowRequest::ChooseSky | WindowRequest::ChooseFolder, _)
-                if self.dialog.is_busy() => {}
+            (
+                WindowRequest::ChooseSky | WindowRequest::ChooseModel | WindowRequest::ChooseFolder,
+                _,
+            ) if self.dialog.is_busy() => {}
             (WindowRequest::ChooseSky, _) => dialogs::choose_sky(window, &mut self.dialog),
+            (WindowRequest::ChooseModel, _) => dialogs::choose_model(window, &mut self.dialog),
             (WindowRequest::ChooseFolder, _) => dialogs::choose_folder(window, &mut self.dialog),
             // It waits for the sharp sky and its full light.
             (WindowRequest::Screenshot, _) if !is_settled => {
@@ -175,7 +178,7 @@ impl App {
                 }
             }
             (WindowRequest::CopyCommand, Some(sky)) => {
-                graphics.copy(render_command(&sky.source, state));
+                graphics.copy(render_command(&sky.source, session.model.path(), state));
                 state.announce("copied the render command", LabelTime::Brief);
             }
         }
@@ -234,7 +237,8 @@ impl App {
         }
         self.update_window();
         let session = &self.workspace.session;
-        let is_ready = session.sky.is_some() || session.failure.is_some();
+        let is_ready =
+            (session.sky.is_some() && !session.model.is_awaited()) || session.failure.is_some();
         // A hidden window is sent no redraw events.
         while self.hidden_until.is_some_and(|deadline| is_ready || deadline <= now) {
             self.draw(event_loop)?;

@@ -24,6 +24,8 @@ use crate::viewer::state::{State, Tab};
 pub struct Panel<'a> {
     pub state: &'a mut State,
     pub sky: &'a OpenSky,
+    /// The model that stands in place of the still life.
+    pub model: Option<&'a std::path::Path>,
     pub form: &'a mut ExportForm,
     pub facts: &'a SkyFacts,
     /// Those of the sky on show, which may be the export.

@@ -1,18 +1,21 @@
 //! The first tab: what an artist reaches for, and then the finer adjustments.
 
 use crate::viewer::daylight::Daylight;
+use std::path::Path;
+
 use egui::Ui;
 use welkin::adjust::SunChange;
 use welkin::camera::Heading;
 use welkin::color::WhiteBalance;
+use welkin::io::file_name;
 use welkin::view::SceneKind;
 
 use super::Panel;
 use crate::still_life::GROUND_HEIGHT;
-use crate::viewer::bindings::Command;
+use crate::viewer::bindings::{Command, SkyRequest, WindowRequest};
 use crate::viewer::state::{State, Tool};
 use crate::viewer::ui::style::{CAUTION, FAINT};
-use crate::viewer::ui::widgets::{Scale, fold, note, row, switch};
+use crate::viewer::ui::widgets::{Scale, button, fold, note, row, runs, switch, toggle};
 
 const ANGLE: Scale = Scale::new(-180.0..=180.0, 0.0, "°", 0.1);
 const STOPS: Scale = Scale::new(-16.0..=16.0, 0.0, " EV", 0.01).sliding(-8.0..=8.0);
@@ -37,6 +40,7 @@ impl Panel<'_> {
         }
         sunlight(ui, state);
         ground(ui, state);
+        scene(ui, state, self.model);
         self.save_summary(ui);
 
         let state = &mut *self.state;
@@ -119,8 +123,20 @@ fn ground(ui: &mut Ui, state: &mut State) {
     ) {
         state.set_ground(height);
     }
-    let objects = switch("Objects", has_objects, Command::Objects, "Stand objects under the sky");
-    row("Scene", "What the sky lights").switches(ui, state, &[objects]);
+}
+
+fn scene(ui: &mut Ui, state: &mut State, model: Option<&Path>) {
+    let tip = "What the sky lights. A reset brings the still life back.";
+    if row("Scene", tip).show(ui, model.is_some(), |ui| {
+        let objects = toggle(ui, "Objects", state.view.scene == SceneKind::Objects);
+        runs(objects, "Stand objects under the sky", Command::Objects, state);
+        let now = model.map(|path| format!("It is now {}. ", file_name(path))).unwrap_or_default();
+        let tip =
+            format!("Light a glTF model of your own. {now}You can also drop one on the window.");
+        button(ui, "Model…", &tip, Command::Window(WindowRequest::ChooseModel), state);
+    }) {
+        state.run(Command::Sky(SkyRequest::CloseModel));
+    }
 }
 
 fn level(ui: &mut Ui, state: &mut State) {
