@@ -115,7 +115,10 @@ impl Workspace {
             match news {
                 News::Opened(reason) => self.welcome(reason)?,
                 News::Model(arrival) => self.welcome_model(arrival),
-                News::Saved(text) => self.state.announce(text, LabelTime::Long),
+                News::Saved(saved) => {
+                    self.state.announce(saved.text, LabelTime::Long);
+                    self.form.bake_snippet = saved.snippet.or(self.form.bake_snippet.take());
+                }
                 News::NoOtherSky => {
                     self.state.announce("there is no other sky in this folder", LabelTime::Brief);
                 }

@@ -10,11 +10,14 @@ pub use preview::ExportPreview;
 use welkin::adjust::Adjustments;
 use welkin::bake::Bake;
 use welkin::color::Tone;
-use welkin::io::{Conversion, FileKind, Outputs, Plan, Refusal, SaveError, encode_picture};
+use welkin::io::{
+    Conversion, FileKind, Outputs, Plan, Preset, Refusal, SaveError, TexelCoding, encode_picture,
+};
+use welkin::sky::Engine;
 use welkin::{Picture, Progress};
 pub use words::{describe_adjustments, render_command};
 
-use super::session::{Original, Save};
+use super::session::{Original, Save, Saved};
 use super::state::State;
 use crate::advice::files::conversion_note;
 use crate::jobs;
@@ -25,7 +28,11 @@ pub struct ExportForm {
     pub folder: String,
     pub kind: FileKind,
     pub conversion: Conversion,
+    /// `None` is what suits the texels.
+    pub quality: Option<u8>,
     pub bake_size: usize,
+    /// The lines that use the last bake in the engine that it was for.
+    pub bake_snippet: Option<String>,
 }
 
 /// All that decides what an export makes of a sky.
@@ -51,7 +58,9 @@ impl ExportForm {
             folder: Self::usual_folder(),
             kind: Self::USUAL_KIND,
             conversion: Conversion::default(),
+            quality: None,
             bake_size: Bake::DEFAULT_SIZE,
+            bake_snippet: None,
         }
     }
 
@@ -59,6 +68,30 @@ impl ExportForm {
         // An app that the Finder starts finds itself in the root folder.
         let current = std::env::current_dir().ok().filter(|folder| folder.parent().is_some());
         current.or_else(std::env::home_dir).unwrap_or_default().to_string_lossy().into()
+    }
+
+    pub fn usual_quality(&self) -> u8 {
+        self.conversion.write.pixels.unwrap_or(TexelCoding::Eight).usual_quality()
+    }
+
+    /// Takes the most usual file of the engine's that keeps the sky's range, if any does.
+    pub fn choose_engine(&mut self, engine: Option<Engine>, is_hdr: bool) {
+        let presets = engine.map(Engine::presets).unwrap_or_default();
+        let mut files =
+            presets.iter().flat_map(|preset| preset.kinds.iter().map(move |&kind| (preset, kind)));
+        let wanted: &[_] =
+            if is_hdr { &[TexelCoding::Half, TexelCoding::Float] } else { &[TexelCoding::Eight] };
+        let suits = |(preset, kind): &(&Preset, FileKind)| {
+            preset.codings(*kind).any(|coding| wanted.contains(&coding))
+        };
+        let file = files.clone().find(suits).or(files.next());
+        self.kind = file.map_or(Self::USUAL_KIND, |(_, kind)| kind);
+        self.conversion = Conversion {
+            engine,
+            to: file.map(|(preset, _)| preset.layout),
+            ..Conversion::default()
+        };
+        self.bake_snippet = None;
     }
 
     /// Reads the folder as a shell would.
@@ -73,6 +106,7 @@ impl ExportForm {
     pub fn export(&self, state: &State) -> Export {
         let tone = Tone { exposure_ev: 0.0, curve: state.view.sky.tone.curve };
         let mut conversion = Conversion { tone, ..self.conversion };
+        conversion.write.quality = self.quality.unwrap_or(self.usual_quality());
         conversion.write.zstd &= self.kind.has_zstd();
         Export { kind: self.kind, conversion, adjustments: state.edits.now.adjustments }
     }
@@ -86,14 +120,27 @@ impl ExportForm {
     }
 
     pub fn save_bake(&self, original: Arc<Original>, state: &State) -> Save {
-        let place = self.place(&original.report.name);
+        let (place, engine) = (self.place(&original.report.name), self.conversion.engine);
         let (adjustments, size) = (state.edits.now.adjustments, self.bake_size);
         Box::new(move |progress| {
             let (folder, adjusted) =
                 (place.bake_folder(), original.adjusted(&adjustments, progress)?);
             let outputs = Outputs::protecting(&original.report.files);
-            let notes = jobs::bake(adjusted, size, Default::default(), &folder, outputs, progress)?;
-            Ok(saved(&[folder], &adjustments, notes))
+            let Some(engine) = engine else {
+                let notes =
+                    jobs::bake(adjusted, size, Default::default(), &folder, outputs, progress)?;
+                return Ok(saved(&[folder], &adjustments, notes));
+            };
+            let (notes, snippet) = jobs::bake_for(
+                engine,
+                adjusted,
+                size,
+                Default::default(),
+                &folder,
+                outputs,
+                progress,
+            )?;
+            Ok(Saved { snippet: Some(snippet), ..saved(&[folder], &adjustments, notes) })
         })
     }
 
@@ -184,8 +231,9 @@ pub fn name_files(paths: &[PathBuf], name: impl Fn(&Path) -> String) -> String {
     }
 }
 
-fn saved(paths: &[PathBuf], adjustments: &Adjustments, notes: Vec<String>) -> String {
+fn saved(paths: &[PathBuf], adjustments: &Adjustments, notes: Vec<String>) -> Saved {
     let files = format!("Saved {}", name_files(paths, |path| path.display().to_string()));
     let adjusted = describe_adjustments(adjustments).map(|words| format!("with {words}"));
-    std::iter::once(files).chain(adjusted).chain(notes).collect::<Vec<_>>().join("\n")
+    let lines: Vec<String> = std::iter::once(files).chain(adjusted).chain(notes).collect();
+    Saved { text: lines.join("\n"), snippet: None }
 }

@@ -31,8 +31,8 @@ pub use original::Original;
 pub use prepared::{Destination, Prepared, TextureEdits};
 use refining::Refiner;
 pub use refining::Wishes;
-pub use saves::Save;
 use saves::Saves;
+pub use saves::{Save, Saved};
 use watch::{Attempt, Watch};
 use welkin::adjust::Adjustments;
 use welkin::io::{as_one_sky, file_name};
@@ -67,7 +67,7 @@ impl Reason {
 pub enum News {
     Opened(Reason),
     Model(Arrival),
-    Saved(String),
+    Saved(Saved),
     NoOtherSky,
     /// Something else that is on show has changed.
     Changed,

@@ -8,15 +8,21 @@ use welkin::Progress;
 
 use super::worker::{LastReport, Waker};
 
+pub struct Saved {
+    pub text: String,
+    /// The lines that use the files in an engine, if they could not be known before.
+    pub snippet: Option<String>,
+}
+
 /// Writes files, and says what it wrote.
-pub type Save = Box<dyn FnOnce(&Progress) -> Result<String> + Send>;
+pub type Save = Box<dyn FnOnce(&Progress) -> Result<Saved> + Send>;
 
 pub struct Saves {
     pub last_report: LastReport,
     pending: usize,
     last: Option<JoinHandle<()>>,
-    finished: mpsc::Sender<Result<String>>,
-    results: mpsc::Receiver<Result<String>>,
+    finished: mpsc::Sender<Result<Saved>>,
+    results: mpsc::Receiver<Result<Saved>>,
     waker: Waker,
 }
 
@@ -50,7 +56,7 @@ impl Saves {
         }));
     }
 
-    pub fn poll(&mut self) -> Option<Result<String>> {
+    pub fn poll(&mut self) -> Option<Result<Saved>> {
         let result = self.results.try_recv().ok()?;
         self.pending -= 1;
         Some(result)

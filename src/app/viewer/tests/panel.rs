@@ -134,3 +134,28 @@ fn no_card_covers_another_or_leaves_the_window_from_480_by_320_up() {
         }
     }
 }
+
+#[test]
+fn each_engine_gets_a_file_that_it_loads_with_its_snippet_and_faces_forward_when_compared() {
+    use welkin::Named;
+    let (scratch, mut ui) = sunny_sky();
+    ui.workspace.form.folder = scratch.path("out").to_string_lossy().into();
+    ui.click("Save").click("Compare");
+    let toward = |yaw_deg| welkin::camera::Heading::new(yaw_deg, 30.0, 0.0).forward();
+    for &engine in welkin::sky::Engine::ALL {
+        ui.click("Engine").click(engine.name()).settle().frames();
+        assert_eq!(ui.workspace.form.conversion.engine, Some(engine));
+        assert!(
+            ui.find("Copy the export's snippet").is_some() && ui.says("Showing the export"),
+            "{engine}"
+        );
+        let cube = &ui.workspace.shown_sky().unwrap().prepared.levels.levels()[0];
+        let red =
+            |yaw_deg| cube.sample(welkin::cube::CUBE_FROM_WORLD.as_mat3() * toward(yaw_deg)).x;
+        assert!(red(20.0) > 2.0 * red(-20.0), "{engine}");
+    }
+    ui.click("Engine").click("bevy").click("128").click("Bake");
+    assert!(
+        ui.find("Copy the bake's snippet").is_some() && scratch.path("out/sunny-light").is_dir()
+    );
+}

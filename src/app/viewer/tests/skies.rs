@@ -5,6 +5,7 @@ use welkin::Sky;
 
 use super::harness::{Harness, Scratch, sunny};
 use crate::viewer::bindings::{Command, SkyRequest};
+use crate::viewer::workspace::Workspace;
 
 const NEXT: Command = Command::Sky(SkyRequest::Step(1));
 const PREVIOUS: Command = Command::Sky(SkyRequest::Step(-1));
@@ -125,33 +126,33 @@ fn an_ambiguous_picture_is_offered_as_previews_and_opens_as_the_one_that_is_clic
     assert!(ui.workspace.session.failure.is_none());
 }
 
-/// A glTF file of one upright triangle, whose node has this name.
-fn triangle(name: &str) -> String {
-    format!(
-        r#"{{"asset": {{"version": "2.0"}}, "scenes": [{{"nodes": [0]}}],
-        "nodes": [{{"name": "{name}", "mesh": 0}}],
-        "meshes": [{{"primitives": [{{"attributes": {{"POSITION": 0}}}}]}}],
-        "accessors": [{{"bufferView": 0, "componentType": 5126, "count": 3, "type": "VEC3",
-            "min": [-1, 0, 0], "max": [1, 2, 0]}}],
-        "bufferViews": [{{"buffer": 0, "byteLength": 36}}],
-        "buffers": [{{"uri": "corners.bin", "byteLength": 36}}]}}"#
-    )
-}
+const ONE_TRIANGLE: &str = r#"{
+    "asset": {"version": "2.0"},
+    "scenes": [{"nodes": [0]}],
+    "nodes": [{"mesh": 0}],
+    "meshes": [{"primitives": [{"attributes": {"POSITION": 0}}]}],
+    "accessors": [{"bufferView": 0, "componentType": 5126, "count": 3, "type": "VEC3",
+        "min": [-1, 0, 0], "max": [1, 2, 0]}],
+    "bufferViews": [{"buffer": 0, "byteLength": 36}],
+    "buffers": [{"uri": "corners.bin", "byteLength": 36}]
+}"#;
 
 #[test]
 fn a_dropped_model_is_picked_reloads_on_save_and_outlives_a_damaged_one() {
     let scratch = Scratch::new();
     let corners = [-1f32, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 2.0, 0.0];
     std::fs::write(scratch.path("corners.bin"), bytemuck::cast_slice(&corners)).unwrap();
-    std::fs::write(scratch.path("sail.gltf"), triangle("mainsail")).unwrap();
+    std::fs::write(scratch.path("sail.gltf"), ONE_TRIANGLE).unwrap();
     std::fs::write(scratch.path("bad.glb"), "no model").unwrap();
     let mut ui = Harness::open(&scratch.panorama("sky.hdr", 32, sunny));
     ui.workspace.session.open(vec![scratch.path("corners.bin"), scratch.path("sail.gltf")]);
     let middle = egui::pos2(500.0, 470.0);
     assert!(
-        ui.settle().click_at(middle).says("mainsail") && ui.workspace.session.failure.is_none()
+        ui.settle().click_at(middle).says("sail.gltf")
+            && ui.workspace.state.view.selected == Some(0)
     );
-    let crate::viewer::workspace::Workspace { state, session, .. } = &ui.workspace;
+    assert!(ui.workspace.session.failure.is_none());
+    let Workspace { state, session, .. } = &ui.workspace;
     let command = crate::viewer::export::render_command(
         &session.sky.as_ref().unwrap().source,
         session.model.path(),
@@ -159,11 +160,15 @@ fn a_dropped_model_is_picked_reloads_on_save_and_outlives_a_damaged_one() {
     );
     assert!(command.contains(&format!("--model {}", scratch.word("sail.gltf"))), "{command}");
 
-    std::fs::write(scratch.path("sail.gltf"), triangle("jib")).unwrap();
-    ui.wait_until(|workspace| workspace.state.scene.objects[0].name == "jib");
+    let radius = |workspace: &Workspace| workspace.state.scene.objects[0].bounding_sphere().radius;
+    let wide = radius(&ui.workspace);
+    let narrow = [-0.1f32, 0.0, 0.0, 0.1, 0.0, 0.0, 0.0, 2.0, 0.0];
+    std::fs::write(scratch.path("corners.bin"), bytemuck::cast_slice(&narrow)).unwrap();
+    ui.wait_until(|workspace| radius(workspace) < wide);
     ui.workspace.session.open(vec![scratch.path("bad.glb")]);
     assert!(
-        ui.settle().frames().says("bad.glb") && ui.workspace.state.scene.objects[0].name == "jib"
+        ui.settle().frames().says("bad.glb")
+            && ui.workspace.state.scene.objects[0].name == "sail.gltf"
     );
     assert!(ui.click("Dismiss").click("Reset scene").click_at(middle).says("mirror ball"));
 }

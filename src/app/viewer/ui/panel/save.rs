@@ -3,11 +3,11 @@
 use egui::{RichText, Ui};
 use welkin::Named;
 use welkin::bake::Bake;
-use welkin::io::{FileKind, WriteOptions, file_name};
+use welkin::io::{FileKind, file_name};
 use welkin::sky::{Engine, Layout};
 
 use super::Panel;
-use crate::advice::explain;
+use crate::advice::{engines, explain};
 use crate::viewer::bindings::{Command, SkyRequest, WindowRequest};
 use crate::viewer::export::{ExportForm, describe_adjustments, name_files};
 use crate::viewer::state::{State, Tab};
@@ -35,28 +35,36 @@ impl Panel<'_> {
         }
 
         heading(ui, "The sky");
-        export_options(ui, form);
+        export_options(ui, form, self.sky.prepared.levels.is_hdr());
         self.export_preview(ui, |ui, state| {
             let tip = "Flip between the sky and what this export would make of it";
             runs(toggle(ui, "Compare", state.shown.export), tip, Command::ShowExport, state);
         });
+
+        let plan = self.form.export(self.state).plan(&self.form.place(&self.sky.report.name));
+        let planned = plan.ok().zip(self.sky.original.as_ref());
+        snippet(
+            ui,
+            "export",
+            planned.and_then(|(plan, original)| engines::for_plan(&plan, &original.sky)),
+        );
 
         heading(ui, "Its light");
         let (state, form) = (&mut *self.state, &mut *self.form);
         let tip = "The edge of the specular map's faces";
         let sizes = [choice(128, "128", tip), choice(256, "256", tip), choice(512, "512", tip)];
         row("Map size", tip).options(ui, &mut form.bake_size, Bake::DEFAULT_SIZE, &sizes);
+        let details = match form.conversion.engine {
+            Some(engine) => format!("lighting for {engine}, map size {}", form.bake_size),
+            None => format!("lighting maps, {} px faces", form.bake_size),
+        };
         let name = file_name(&form.place(&self.sky.report.name).bake_folder()) + "/";
-        output(
-            ui,
-            state,
-            &name,
-            Ok(format!("lighting maps, {} px faces", form.bake_size)),
-            |ui, state| {
-                let tip = "Write the maps for image-based lighting";
-                runs(primary(ui, "Bake"), tip, Command::Sky(SkyRequest::Bake), state);
-            },
-        );
+        output(ui, state, &name, Ok(details), |ui, state| {
+            let tip = "Write the maps for image-based lighting";
+            runs(primary(ui, "Bake"), tip, Command::Sky(SkyRequest::Bake), state);
+        });
+
+        snippet(ui, "bake", form.bake_snippet.clone());
 
         heading(ui, "This view");
         ui.horizontal(|ui| {
@@ -100,6 +108,19 @@ impl Panel<'_> {
     }
 }
 
+/// The lines, or the import settings, that use a file in its engine.
+fn snippet(ui: &mut Ui, name: &str, text: Option<String>) {
+    let Some(text) = text else { return };
+    style::well().show(ui, |ui| {
+        ui.set_width(ui.available_width());
+        ui.add(egui::Label::new(RichText::new(&text).monospace().size(10.0)).wrap());
+        let copy = ui.button("Copy").accessible_name(format!("Copy the {name}'s snippet"));
+        if copy.on_hover_text("Copy these lines").clicked() {
+            ui.ctx().copy_text(text);
+        }
+    });
+}
+
 /// What will be written, shown above the buttons that write it.
 fn output(
     ui: &mut Ui,
@@ -126,16 +147,30 @@ fn output(
 }
 
 /// Only what the kind of file can hold is on offer, and a choice that it cannot hold is dropped.
-fn export_options(ui: &mut Ui, form: &mut ExportForm) {
-    let ExportForm { kind, conversion, .. } = form;
-    let tip = "Write it so that this engine loads it and faces forward";
-    row("Engine", tip).menu(ui, &mut conversion.engine, &Choice::or_none("none", tip, Engine::ALL));
+fn export_options(ui: &mut Ui, form: &mut ExportForm, is_hdr: bool) {
+    let (tip, mut engine) = (
+        "Write the sky and its light so that this engine loads them and faces forward",
+        form.conversion.engine,
+    );
+    row("Engine", tip).menu(ui, &mut engine, &Choice::or_none("none", tip, Engine::ALL));
+    if engine != form.conversion.engine {
+        form.choose_engine(engine, is_hdr);
+    }
+    let usual_quality = form.usual_quality();
+    let ExportForm { kind, conversion, quality, .. } = form;
+    let presets = engine.map(Engine::presets).unwrap_or_default();
+    let is_loaded = |kind: FileKind, layout: Layout| {
+        engine.is_none()
+            || presets.iter().any(|preset| preset.layout == layout && preset.kinds.contains(&kind))
+    };
+    let kinds =
+        FileKind::writable().filter(|&kind| kind.layouts().any(|layout| is_loaded(kind, layout)));
     let mut kinds: Vec<_> =
-        FileKind::writable().map(|kind| choice(kind, kind.extension(), kind.meaning())).collect();
+        kinds.map(|kind| choice(kind, kind.extension(), kind.meaning())).collect();
     kinds.sort_by_key(|option| option.value != ExportForm::USUAL_KIND);
     row("Format", "The kind of file").menu(ui, kind, &kinds);
 
-    let layouts: Vec<Layout> = kind.layouts().collect();
+    let layouts: Vec<Layout> = kind.layouts().filter(|&layout| is_loaded(*kind, layout)).collect();
     conversion.to.take_if(|layout| !layouts.contains(layout));
     let tip = "How the file arranges the sky";
     row("File layout", tip).menu(
@@ -160,14 +195,14 @@ fn export_options(ui: &mut Ui, form: &mut ExportForm) {
     row("Size", tip).switched_number(ui, &mut size, None, sizes.in_powers_of_two());
     conversion.size = size.map(|size| size.round() as usize);
     if kind.has_quality() {
-        let mut quality = f32::from(conversion.write.quality);
-        let qualities = Scale::new(1.0..=100.0, WriteOptions::default().quality.into(), "", 1.0);
+        let mut number = f32::from(quality.unwrap_or(usual_quality));
+        let qualities = Scale::new(1.0..=100.0, usual_quality.into(), "", 1.0);
         row("Quality", "Higher is closer to the sky, and larger").number(
             ui,
-            &mut quality,
+            &mut number,
             qualities,
         );
-        conversion.write.quality = quality.round() as u8;
+        *quality = Some(number.round() as u8).filter(|&quality| quality != usual_quality);
     }
     if kind.has_zstd() {
         row("Compress", "Make the file smaller, with no loss").flag(
