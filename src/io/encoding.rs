@@ -8,7 +8,7 @@ use glam::{Mat3, Vec3, Vec4};
 use super::gain_map::GainMap;
 use super::{Problem, icc};
 use crate::color::{Primaries, Transfer, linear_from_srgb, srgb_from_linear};
-use crate::picture::{Format, Picture};
+use crate::picture::{Format, Picture, check_size};
 use crate::sky::Alpha;
 
 /// How stored values relate to light.
@@ -133,6 +133,11 @@ impl Encoding {
         Self { curve, profile: None, ..self }
     }
 
+    /// Whether [`Encoding::normalise`] has nothing to do to an OpenEXR or Radiance picture.
+    pub fn leaves_floats_alone(&self) -> bool {
+        self.curve == Curve::Linear && self.primaries != Self::XYZ
+    }
+
     pub fn alpha_meaning(&self) -> Alpha {
         if self.alpha == AlphaUse::BesideLight { Alpha::Premultiplied } else { Alpha::Straight }
     }
@@ -167,7 +172,7 @@ impl Encoding {
             picture = picture.mapped(picture.format(), divided_by_alpha);
         }
         if let Some(map) = &self.gain_map {
-            picture = map.apply(&picture);
+            picture = map.apply(&picture)?;
         }
         if primaries == Self::XYZ {
             return Ok((
@@ -195,6 +200,7 @@ impl Encoding {
                 )));
             }
         };
+        check_size(picture.width() as u64, picture.height() as u64, 1, format)?;
         let light = |color: Vec4| values_of(color, picture.format()).truncate().map(to_light);
         Ok(picture.mapped(format, |color| light(color).min(Vec3::MAX).extend(color.w)))
     }

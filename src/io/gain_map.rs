@@ -3,7 +3,7 @@
 use glam::{Vec3, Vec4};
 
 use crate::color::HALF_MAX;
-use crate::picture::{Format, Picture};
+use crate::picture::{Format, Picture, SizeError};
 
 /// What a map's levels mean, for each channel.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -49,7 +49,7 @@ pub(super) struct GainMap {
 
 impl GainMap {
     /// The HDR picture, at the map's full strength.
-    pub fn apply(&self, base: &Picture) -> Picture {
+    pub fn apply(&self, base: &Picture) -> Result<Picture, SizeError> {
         // A stretched map has values between its levels. Steps this fine are under 0.5% of light.
         const STEPS: f32 = 16.0;
         let factor_at = |step: usize| self.gains.factor(Vec3::splat(step as f32 / STEPS));
@@ -60,7 +60,7 @@ impl GainMap {
 
         let columns = neighbours(base.width(), self.levels.width());
         let rows = neighbours(base.height(), self.levels.height());
-        let mut result = Picture::zeroed(base.width(), base.height(), format);
+        let mut result = Picture::new(base.width(), base.height(), format)?;
         result.paint_rows(|y, colors| {
             base.load_row(y, colors);
             let ([above, below], down) = rows[y];
@@ -74,7 +74,7 @@ impl GainMap {
                 *color = self.gains.light(color.truncate(), factor).extend(1.0);
             }
         });
-        result
+        Ok(result)
     }
 }
 

@@ -44,7 +44,6 @@ impl Original {
 
 impl Sky {
     /// This panorama, as a smaller copy of `rows`.
-    #[allow(dead_code, reason = "only files are this large")]
     pub(crate) fn with_original(self, rows: Arc<dyn Rows>, peak: f32) -> Self {
         Self { original: Some(Original { rows, peak }), survey: Arc::default(), ..self }
     }

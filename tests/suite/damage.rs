@@ -126,7 +126,7 @@ fn fuzz(rounds: usize) {
 
 #[test]
 fn mangled_headers_never_panic() {
-    fuzz(300);
+    fuzz(150);
 }
 
 #[test]

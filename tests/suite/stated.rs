@@ -157,14 +157,14 @@ fn panoramas_get_gpano_and_credits_but_no_position() {
     scratch.write("in.jpg", jpeg(&panorama(64, Format::Rgb8, &waves), 90, Some(exif.into())));
     scratch.run("convert in.jpg -o {face}.png");
     for output in ["out.jpg", "out.png", "out.webp", "out.tif"] {
-        scratch.run(&format!("convert px.png -o {output} --to equirect --size 100"));
+        scratch.run(&format!("convert px.png -o {output} --to equirect --size 400"));
         let mut decoder =
             image::ImageReader::open(scratch.path(output)).unwrap().into_decoder().unwrap();
         let xmp = text(&image::ImageDecoder::xmp_metadata(&mut decoder).unwrap().unwrap());
         for property in [
             "ProjectionType=\"equirectangular\"",
-            "FullPanoWidthPixels=\"100\"",
-            "CroppedAreaImageHeightPixels=\"50\"",
+            "FullPanoWidthPixels=\"400\"",
+            "CroppedAreaImageHeightPixels=\"200\"",
         ] {
             assert!(xmp.contains(&format!("GPano:{property}")), "{output}: {xmp}");
         }

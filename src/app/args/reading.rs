@@ -69,6 +69,9 @@ pub fn reading_option(reading: Reading) -> String {
     }
 }
 
+/// An 8K panorama, which takes 400 MB in floats. A larger one is read again where its detail is needed.
+const MOST_TEXELS_HELD: usize = 8192 * 4096;
+
 impl ReadingArgs {
     pub fn load_options(&self) -> LoadOptions {
         let Self { from, coverage, order, as_is, transfer, fit_faces, rebuild_mips, alone } = *self;
@@ -82,6 +85,7 @@ impl ReadingArgs {
             fit_faces,
             rebuild_mips,
             alone,
+            most_texels: Some(MOST_TEXELS_HELD),
         };
         from.map_or(options, |reading| options.reading(reading))
     }

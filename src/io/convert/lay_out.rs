@@ -5,7 +5,7 @@ use glam::Mat3;
 use crate::io::FileKind;
 use crate::io::encode::{FileLevels, cube_levels};
 use crate::io::formats::exr_cube;
-use crate::picture::{Format, Picture, SizeError};
+use crate::picture::{Format, Picture, SizeError, check_size};
 use crate::sky::{Engine, Layout, Sheet, Sky};
 
 /// The pictures of each file. `format` is the one that they will be written in.
@@ -19,6 +19,8 @@ pub(super) fn files(
     // Each level is made from the last, so none may be rounded more coarsely than the output.
     let makes_levels = kind.is_texture() && sky.levels().len() <= 1;
     if makes_levels {
+        let (picture, count) = (&sky.pictures()[0], sky.pictures().len());
+        check_size(picture.width() as u64, picture.height() as u64, count as u64, format)?;
         sky = sky.recolored(format, Mat3::IDENTITY);
     }
     let in_one_file = |picture: Picture| {
@@ -32,13 +34,17 @@ pub(super) fn files(
     let sheet =
         layout.sheet().map(|sheet| engine.map_or(sheet, |engine| sheet.in_order_of(engine)));
     Ok(match sheet {
-        Some(sheet) => vec![in_one_file(sheet.join(&sky.levels()[0])?)],
+        Some(sheet) => {
+            let cube = sky.levels()[0].clone();
+            drop(sky);
+            vec![in_one_file(sheet.join(cube)?)]
+        }
         None if layout != Layout::Cube => sky.pictures().iter().cloned().map(in_one_file).collect(),
         None if kind.is_texture() => vec![cube_levels(&sky.with_mips())],
         None => {
             let faces = exr_cube::on_edges(&sky.levels()[0], format);
             drop(sky);
-            vec![in_one_file(Sheet::OPENEXR.join(&faces)?)]
+            vec![in_one_file(Sheet::OPENEXR.join(faces)?)]
         }
     })
 }

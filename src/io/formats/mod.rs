@@ -23,7 +23,7 @@ pub(super) use contents::{Contents, Sink, Written};
 pub(super) use exr::cube as exr_cube;
 pub use foreign::ForeignFormat;
 pub use kind::FileKind;
-pub(super) use source::Source;
+pub(super) use source::{SharedFile, Source};
 
 use super::encoding::Encoding;
 use super::metadata::Metadata;
@@ -33,8 +33,8 @@ use crate::picture::{Format, Picture};
 use crate::sky::BlockCube;
 
 /// One file's content.
-pub(super) struct Stored<'a> {
-    pub texels: Texels<'a>,
+pub(super) struct Stored {
+    pub texels: Texels,
     /// The file's own name for its texels.
     pub pixel_format: String,
     pub encoding: Encoding,
@@ -49,8 +49,8 @@ pub(super) struct Stored<'a> {
     pub notes: Vec<ReadNote>,
 }
 
-impl<'a> Stored<'a> {
-    fn new(texels: Texels<'a>, pixel_format: impl Into<String>, encoding: Encoding) -> Self {
+impl Stored {
+    fn new(texels: Texels, pixel_format: impl Into<String>, encoding: Encoding) -> Self {
         Self {
             texels,
             pixel_format: pixel_format.into(),
@@ -76,21 +76,21 @@ pub(super) enum Envmap {
     },
 }
 
-pub(super) enum Texels<'a> {
+pub(super) enum Texels {
     /// Mip levels, largest first, each of one picture or six faces.
     Levels(Vec<Vec<Picture>>),
     /// One picture that has not been decoded yet, and need never be held whole.
-    Rows(Box<dyn Rows + 'a>),
+    Rows(Box<dyn RowReader>),
 }
 
-impl From<Picture> for Texels<'_> {
+impl From<Picture> for Texels {
     fn from(picture: Picture) -> Self {
         Self::Levels(vec![vec![picture]])
     }
 }
 
-/// A picture that is decoded from the top, a band at a time.
-pub(super) trait Rows {
+/// Decodes a picture a band at a time.
+pub(super) trait RowReader: Send + Sync {
     fn size(&self) -> [usize; 2];
 
     fn format(&self) -> Format;
@@ -98,8 +98,9 @@ pub(super) trait Rows {
     /// The rows that one thread decodes together.
     fn rows_per_task(&self) -> usize;
 
-    /// Fills `band` with the next rows, on all cores.
-    fn read(&mut self, band: &mut [u8]) -> Result<(), Problem>;
+    /// Fills a band of zeros with the rows from `top`, on all cores. The rows above it must have
+    /// been read at some time.
+    fn read(&self, file: &SharedFile, top: usize, band: &mut [u8]) -> Result<(), Problem>;
 }
 
 /// What a header says of a file's size.

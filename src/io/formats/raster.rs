@@ -33,10 +33,10 @@ pub(super) fn read_bmp(source: Source) -> Result<Stored, Problem> {
 }
 
 /// `check` sees the picture before any of its memory is touched.
-pub(super) fn decode<'a>(
+pub(super) fn decode(
     mut decoder: impl ImageDecoder,
     check: impl FnOnce(&Picture) -> Result<(), Problem>,
-) -> Result<Stored<'a>, Problem> {
+) -> Result<Stored, Problem> {
     let color = decoder.color_type();
     let sample_bytes = usize::from(color.bytes_per_pixel() / color.channel_count());
     let format = if sample_bytes == 1 { Format::Rgb8 } else { Format::Rgb16 };

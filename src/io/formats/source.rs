@@ -2,8 +2,9 @@
 
 use std::borrow::Cow;
 use std::fs::File;
-use std::io::{BufRead, BufReader, Cursor, Read, Seek};
+use std::io::{BufRead, BufReader, Cursor, Read, Seek, SeekFrom};
 use std::path::Path;
+use std::sync::{Mutex, PoisonError};
 
 use crate::io::Problem;
 
@@ -12,6 +13,26 @@ pub trait Input: BufRead + Seek + Send {}
 impl<T: BufRead + Seek + Send> Input for T {}
 
 pub type Reader<'a> = Box<dyn Input + 'a>;
+
+/// A file that several threads read from.
+pub struct SharedFile<'a>(Mutex<Reader<'a>>);
+
+impl<'a> SharedFile<'a> {
+    pub fn new(reader: Reader<'a>) -> Self {
+        Self(Mutex::new(reader))
+    }
+
+    /// Lets `read` have the file from `offset` on, while the other threads wait.
+    pub fn read_at<T>(
+        &self,
+        offset: u64,
+        read: impl FnOnce(&mut Reader<'a>) -> Result<T, Problem>,
+    ) -> Result<T, Problem> {
+        let mut reader = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        reader.seek(SeekFrom::Start(offset)).map_err(Problem::damaged)?;
+        read(&mut reader)
+    }
+}
 
 #[derive(Clone, Copy, Debug)]
 pub enum Source<'a> {
@@ -33,12 +54,14 @@ impl<'a> Source<'a> {
 
     pub fn reader(self) -> Result<Reader<'a>, Problem> {
         self.length()?;
-        Ok(match self {
-            Self::Bytes(bytes) => Box::new(Cursor::new(bytes)),
-            Self::File(path) => {
-                Box::new(BufReader::with_capacity(1 << 16, File::open(path).map_err(Problem::Io)?))
-            }
-        })
+        match self {
+            Self::Bytes(bytes) => Ok(Box::new(Cursor::new(bytes))),
+            Self::File(path) => Self::open(path),
+        }
+    }
+
+    pub fn open(path: &Path) -> Result<Reader<'static>, Problem> {
+        Ok(Box::new(BufReader::with_capacity(1 << 16, File::open(path).map_err(Problem::Io)?)))
     }
 
     /// The first bytes, or all of a shorter file.

@@ -47,6 +47,9 @@ pub struct LoadOptions {
     pub rebuild_mips: bool,
     /// Does not look beside a single file for the other faces of a set.
     pub alone: bool,
+    /// Holds an OpenEXR or Radiance panorama of over 768 MiB as a copy of at most this many texels.
+    /// See [`Sky::is_reduced`].
+    pub most_texels: Option<usize>,
 }
 
 impl LoadOptions {
@@ -60,7 +63,10 @@ impl LoadOptions {
     }
 
     fn for_decoding(&self) -> DecodeOptions {
-        DecodeOptions { transfer: self.transfer, top_level_only: self.rebuild_mips }
+        let is_panorama =
+            self.from.is_none_or(|from| from == Layout::Equirect) && self.coverage.is_none();
+        let most_texels = self.most_texels.filter(|_| is_panorama);
+        DecodeOptions { transfer: self.transfer, top_level_only: self.rebuild_mips, most_texels }
     }
 }
 
@@ -149,7 +155,13 @@ pub fn load_with(
         None => {
             let file =
                 DecodedFile::read(path, options.for_decoding(), progress).map_err(at_path)?;
+            let was_shrunk = file.full_size.is_some();
             let mut stored = single::interpret(file, path, options, progress).map_err(at_path)?;
+            // Only a plain panorama can be read again for its detail.
+            if was_shrunk && !stored.sky.is_reduced() {
+                drop(stored);
+                return load_with(paths, &LoadOptions { most_texels: None, ..*options }, progress);
+            }
             stored.report.files = vec![path.clone()];
             stored
         }

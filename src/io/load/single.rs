@@ -60,6 +60,7 @@ pub(super) fn interpret(
         span: options.coverage,
         coverage: placed.and_then(|placed| placed.coverage),
     };
+    let full_size = file.full_size.map(|full| (full, picture.clone()));
     let found = unpack(picture, request, &mut report.invalid, progress)?;
 
     report.layout = found.layout;
@@ -75,7 +76,14 @@ pub(super) fn interpret(
         clues.trust = Trust::Nothing;
     }
 
-    let mut stored = Stored { sky: found.sky.with_description(file.description), report, clues };
+    let mut sky = found.sky.with_description(file.description);
+    if let Some((full, held)) = full_size
+        && found.layout == Layout::Equirect
+        && std::ptr::eq(sky.pictures()[0].bytes(), held.bytes())
+    {
+        sky = sky.with_original(full.rows, full.peak);
+    }
+    let mut stored = Stored { sky, report, clues };
     let is_panorama = matches!(found.layout, Layout::Equirect | Layout::Cylinder | Layout::Stereo);
     let gpano = file.gpano.filter(|_| is_panorama);
     placing::apply_pose(&mut stored, gpano.as_ref(), progress)?;

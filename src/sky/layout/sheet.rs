@@ -127,12 +127,15 @@ impl Sheet {
     }
 
     /// Lays the faces out. Unused cells are black, and transparent where there is alpha.
-    pub fn join(&self, cube: &Cubemap) -> Result<Picture, SizeError> {
+    /// Each face is let go once it is in place, so that the sky is never held twice.
+    pub fn join(&self, cube: Cubemap) -> Result<Picture, SizeError> {
         let size = cube.size();
         let mut picture = Picture::new(self.columns * size, self.rows * size, cube.format())?;
-        for &face in Face::ALL {
-            let [column, row] = self.cells[face as usize];
-            picture.paste(&cube[face].turned(self.turns[face as usize]), column * size, row * size);
+        let faces = cube.faces().to_vec();
+        drop(cube);
+        for (index, face) in faces.into_iter().enumerate() {
+            let [column, row] = self.cells[index];
+            picture.paste(&face.turned(self.turns[index]), column * size, row * size);
         }
         Ok(picture)
     }

@@ -1,7 +1,4 @@
-//! Reading an OpenEXR picture from the top, whatever the order of its blocks in the file.
-
-use std::io::{Seek, SeekFrom};
-use std::sync::{Mutex, PoisonError};
+//! Reading an OpenEXR picture by rows, whatever the order of its blocks in the file.
 
 use exr::block::UncompressedBlock;
 use exr::block::chunk::Chunk;
@@ -16,8 +13,8 @@ use rayon::prelude::*;
 use super::channels::Colors;
 use super::problem;
 use crate::io::Problem;
-use crate::io::formats::Rows;
 use crate::io::formats::source::Reader;
+use crate::io::formats::{RowReader, SharedFile};
 use crate::picture::{Format, check_size};
 
 /// An environment map is its data window. Any other picture is what shows through its display window.
@@ -28,18 +25,16 @@ pub fn shown_window(header: &Header) -> IntegerBounds {
     }
 }
 
-pub struct BlockRows<'a> {
-    file: Mutex<Reader<'a>>,
+pub struct BlockRows {
     meta: MetaData,
     colors: Colors,
     format: Format,
     /// Where each block starts. Those of the largest level come first, in reading order.
     offsets: Vec<u64>,
-    next_row: usize,
 }
 
-impl<'a> BlockRows<'a> {
-    pub fn new(mut file: Reader<'a>, meta: MetaData, colors: Colors) -> Result<Self, Problem> {
+impl BlockRows {
+    pub fn new(mut file: Reader, meta: MetaData, colors: Colors) -> Result<Self, Problem> {
         let header = &meta.headers[colors.part];
         let types = || colors.channels.iter().map(|&it| header.channels.list[it].sample_type);
         if types().any(|it| it == SampleType::U32) {
@@ -51,7 +46,7 @@ impl<'a> BlockRows<'a> {
         check_size(header.layer_size.0 as u64, header.layer_size.1 as u64, 1, format)?;
         let tables = MetaData::read_offset_tables(&mut PeekRead::new(&mut file), &meta.headers);
         let offsets = tables.map_err(problem)?.swap_remove(colors.part);
-        Ok(Self { file: Mutex::new(file), meta, colors, format, offsets, next_row: 0 })
+        Ok(Self { meta, colors, format, offsets })
     }
 
     fn header(&self) -> &Header {
@@ -67,16 +62,13 @@ impl<'a> BlockRows<'a> {
 
     fn read_block(
         &self,
+        file: &SharedFile,
         index: usize,
         position: Vec2<usize>,
     ) -> Result<UncompressedBlock, Problem> {
         let missing = || Problem::damaged("some of its blocks are missing");
         let offset = *self.offsets.get(index).filter(|&&offset| offset > 0).ok_or_else(missing)?;
-        let chunk = {
-            let mut file = self.file.lock().unwrap_or_else(PoisonError::into_inner);
-            file.seek(SeekFrom::Start(offset)).map_err(Problem::damaged)?;
-            Chunk::read(&mut *file, &self.meta).map_err(problem)?
-        };
+        let chunk = file.read_at(offset, |file| Chunk::read(file, &self.meta).map_err(problem))?;
         let block =
             UncompressedBlock::decompress_chunk(chunk, &self.meta, true).map_err(problem)?;
         let found = (block.index.layer, block.index.level, block.index.pixel_position);
@@ -84,19 +76,16 @@ impl<'a> BlockRows<'a> {
     }
 
     /// Fills rows that lie within one row of blocks. `top` is the first one's row of the data window.
-    fn read_across(&self, top: isize, rows: &mut [u8]) -> Result<(), Problem> {
+    fn read_across(&self, file: &SharedFile, top: isize, rows: &mut [u8]) -> Result<(), Problem> {
         let header = self.header();
         let (Vec2(width, height), block_size) = (header.layer_size, header.max_block_pixel_size());
-        if shown_window(header) != header.data_window() {
-            rows.fill(0);
-        }
         let Some(top) = usize::try_from(top).ok().filter(|&top| top < height) else {
             return Ok(());
         };
         let (across, down) = (width.div_ceil(block_size.0), top / block_size.1);
         for column in 0..across {
             let position = Vec2(column * block_size.0, down * block_size.1);
-            self.copy_block(&self.read_block(down * across + column, position)?, top, rows);
+            self.copy_block(&self.read_block(file, down * across + column, position)?, top, rows);
         }
         Ok(())
     }
@@ -151,7 +140,7 @@ impl Place {
     }
 }
 
-impl Rows for BlockRows<'_> {
+impl RowReader for BlockRows {
     fn size(&self) -> [usize; 2] {
         let Vec2(width, height) = shown_window(self.header()).size;
         [width, height]
@@ -165,19 +154,24 @@ impl Rows for BlockRows<'_> {
         self.header().max_block_pixel_size().1
     }
 
-    fn read(&mut self, mut band: &mut [u8]) -> Result<(), Problem> {
+    fn read(
+        &self,
+        file: &SharedFile,
+        mut next_row: usize,
+        mut band: &mut [u8],
+    ) -> Result<(), Problem> {
         let (row_bytes, block_rows) = (self.size()[0] * self.format.bytes(), self.rows_per_task());
         let mut tasks = Vec::new();
         while !band.is_empty() {
-            let top = self.origin()[1].saturating_add_unsigned(self.next_row);
+            let top = self.origin()[1].saturating_add_unsigned(next_row);
             let to_next_block = block_rows - top.rem_euclid(block_rows as isize) as usize;
             let count = to_next_block.min(band.len() / row_bytes);
             let rows;
             (rows, band) = band.split_at_mut(count * row_bytes);
             tasks.push((top, rows));
-            self.next_row += count;
+            next_row += count;
         }
         // A bridge hands the tasks out in order, so that the file is read from start to end.
-        tasks.into_iter().par_bridge().try_for_each(|(top, rows)| self.read_across(top, rows))
+        tasks.into_iter().par_bridge().try_for_each(|(top, rows)| self.read_across(file, top, rows))
     }
 }

@@ -16,7 +16,7 @@ use exr::prelude::{Compression, Vec2};
 
 use super::source::Reader;
 use super::{Contents, Envmap, ForeignFormat, Peek, Sink, Source, Stored, Texels, Written};
-use super::{Rows, TexelCoding};
+use super::{RowReader, TexelCoding};
 use crate::color::Primaries;
 use crate::io::Problem;
 use crate::io::encoding::{AlphaUse, Curve, Encoding};

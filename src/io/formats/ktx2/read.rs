@@ -156,12 +156,12 @@ fn stated_primaries(reader: &Reader) -> Primaries {
     }
 }
 
-fn unpack<'a>(
+fn unpack(
     reader: &Reader,
     format: Vk,
     mut unpacker: Unpacker,
     most_levels: usize,
-) -> Result<Stored<'a>, Problem> {
+) -> Result<Stored, Problem> {
     let header = reader.header();
     let extent = extent(&header, most_levels, unpacker.format())?;
     let stored: Vec<_> = reader.levels().take(extent.levels).map(|level| level.data).collect();
@@ -204,7 +204,7 @@ fn decompress(
     Ok(level.into())
 }
 
-fn transcode<'a>(reader: &Reader, most_levels: usize) -> Result<Stored<'a>, Problem> {
+fn transcode(reader: &Reader, most_levels: usize) -> Result<Stored, Problem> {
     let header = reader.header();
     let damaged = |cause| Problem::damaged(format!("Basis: {cause:?}"));
     extent(&header, most_levels, Format::Rgba8)?;

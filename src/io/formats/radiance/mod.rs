@@ -4,13 +4,14 @@
 
 mod runs;
 
-use std::io::{BufRead, Read};
+use std::io::{BufRead, Read, Seek};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use rayon::prelude::*;
 
 use super::contents::band_rows;
 use super::source::Reader;
-use super::{Contents, Peek, Rows, Sink, Source, Stored, Texels, Written};
+use super::{Contents, Peek, RowReader, SharedFile, Sink, Source, Stored, Texels, Written};
 use crate::color::Primaries;
 use crate::cube::Turn;
 use crate::io::Problem;
@@ -19,10 +20,8 @@ use crate::io::metadata::Metadata;
 use crate::picture::{Format, Picture};
 
 const LONGEST_HEADER: u64 = 1 << 20;
-/// The file is read this much at a time, and each piece is one thread's work.
-const PIECE_BYTES: usize = 1 << 18;
-/// A flat sky codes so tightly that a piece could hold all of it.
-const MOST_ROWS_PER_PIECE: usize = 32;
+/// The file is read this many rows at a time, and each piece is one thread's work.
+const ROWS_PER_PIECE: usize = 16;
 
 struct Header {
     lines: Vec<Vec<u8>>,
@@ -91,7 +90,8 @@ pub(super) fn read(source: Source) -> Result<Stored, Problem> {
     {
         return Err(Problem::Unsupported(format!("Radiance in the format {format}")));
     }
-    let rows = CodedRows { file, size: header.size, unread: Vec::new() };
+    let start = file.stream_position().map_err(Problem::Io)?;
+    let rows = CodedRows { size: header.size, starts: Mutex::new(vec![start]) };
     let encoding = Encoding::new(Curve::Linear, header.primaries()?);
     Ok(Stored {
         turn: header.turn,
@@ -100,32 +100,40 @@ pub(super) fn read(source: Source) -> Result<Stored, Problem> {
     })
 }
 
-struct CodedRows<'a> {
-    file: Reader<'a>,
+struct CodedRows {
     size: [usize; 2],
-    /// Bytes that came with the last piece and belong to the next.
-    unread: Vec<u8>,
+    /// Where each row starts, as far as the file has been read.
+    starts: Mutex<Vec<u64>>,
 }
 
-impl CodedRows<'_> {
-    /// The bytes of the next few rows, and how many rows they are. Only this step is serial.
-    fn next_piece(&mut self, most_rows: usize) -> Result<(Vec<u8>, usize), Problem> {
-        let width = self.size[0];
-        let wanted = (PIECE_BYTES + runs::longest_row(width)).saturating_sub(self.unread.len());
-        self.unread.reserve(wanted);
-        (&mut self.file).take(wanted as u64).read_to_end(&mut self.unread).map_err(Problem::Io)?;
-        let (mut end, mut rows) = (0, 0);
-        while rows < most_rows && end < PIECE_BYTES {
-            end += runs::row_length(&self.unread[end..], width)
-                .ok_or_else(|| Problem::damaged("a row ends early or is too long"))?;
-            rows += 1;
-        }
-        let rest = self.unread.split_off(end);
-        Ok((std::mem::replace(&mut self.unread, rest), rows))
+impl CodedRows {
+    fn starts(&self) -> MutexGuard<'_, Vec<u64>> {
+        self.starts.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// The bytes of some rows. Only a walk along a row finds the next, so this step is serial.
+    fn piece(&self, file: &SharedFile, top: usize, rows: usize) -> Result<Vec<u8>, Problem> {
+        let damaged = || Problem::damaged("a row ends early or is too long");
+        let (width, start) = (self.size[0], *self.starts().get(top).ok_or_else(damaged)?);
+        let mut coded = Vec::with_capacity((rows + 2) * width * Format::Rgbe.bytes());
+        let (mut end, mut ends) = (0, Vec::new());
+        file.read_at(start, |file| {
+            for _ in 0..rows {
+                let lacking = (end + runs::longest_row(width)).saturating_sub(coded.len());
+                file.take(lacking as u64).read_to_end(&mut coded).map_err(Problem::Io)?;
+                end += runs::row_length(&coded[end..], width).ok_or_else(damaged)?;
+                ends.push(start + end as u64);
+            }
+            Ok(())
+        })?;
+        let mut starts = self.starts();
+        let known = starts.len() - (top + 1);
+        starts.extend(ends.into_iter().skip(known));
+        Ok(coded)
     }
 }
 
-impl Rows for CodedRows<'_> {
+impl RowReader for CodedRows {
     fn size(&self) -> [usize; 2] {
         self.size
     }
@@ -135,24 +143,19 @@ impl Rows for CodedRows<'_> {
     }
 
     fn rows_per_task(&self) -> usize {
-        MOST_ROWS_PER_PIECE
+        ROWS_PER_PIECE
     }
 
-    fn read(&mut self, mut band: &mut [u8]) -> Result<(), Problem> {
-        let width = self.size[0];
-        let row_bytes = width * Format::Rgbe.bytes();
-        let pieces = std::iter::from_fn(|| {
-            let rest = std::mem::take(&mut band);
-            let most_rows = MOST_ROWS_PER_PIECE.min(rest.len() / row_bytes);
-            (most_rows > 0).then(|| {
-                let (coded, rows) = self.next_piece(most_rows)?;
-                let texels;
-                (texels, band) = rest.split_at_mut(rows * row_bytes);
-                Ok((coded, texels))
-            })
-        });
-        pieces.par_bridge().try_for_each(|piece: Result<_, Problem>| {
-            piece.map(|(coded, texels)| runs::decode(&coded, width, texels))
+    fn read(&self, file: &SharedFile, top: usize, band: &mut [u8]) -> Result<(), Problem> {
+        let row_bytes = self.size[0] * Format::Rgbe.bytes();
+        let pieces =
+            band.chunks_mut(ROWS_PER_PIECE * row_bytes).enumerate().map(|(index, texels)| {
+                let coded =
+                    self.piece(file, top + index * ROWS_PER_PIECE, texels.len() / row_bytes);
+                (coded, texels)
+            });
+        pieces.par_bridge().try_for_each(|(coded, texels)| {
+            coded.map(|coded| runs::decode(&coded, self.size[0], texels))
         })
     }
 }

@@ -78,12 +78,12 @@ impl Extent {
     }
 
     /// The texture's content. Each level is its faces, of [`Extent::face_bytes`] bytes each.
-    pub fn unpack<'a>(
+    pub fn unpack(
         &self,
         levels: &[Vec<&[u8]>],
         unpacker: Unpacker,
         name: impl Into<String>,
-    ) -> Result<Stored<'a>, Problem> {
+    ) -> Result<Stored, Problem> {
         let unpack_level = |(level, faces): (usize, &Vec<&[u8]>)| {
             let (width, height) = self.size(level);
             faces.par_iter().map(|face| unpacker.unpack(face, width, height)).collect()

@@ -1,22 +1,22 @@
 //! From one file to upright pictures in our encoding, with what the file says of them.
 
+mod rows;
+
 use std::fmt;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 pub(super) use super::formats::Peek;
-use super::formats::{Envmap, Rows, Source, Stored, Texels, exr_cube};
+use super::formats::{Envmap, Source, Stored, Texels, exr_cube};
 use super::metadata::GPano;
 use super::{FileKind, Origin, Problem};
 use crate::color::{Primaries, Transfer};
 use crate::cube::Turn;
 use crate::picture::Picture;
 use crate::progress::{Progress, Stage};
-use crate::sky::{BlockCube, Description, Invalid, Layout, Sheet, clean};
-
-/// Threads wait for each other after this many tasks each, and progress is reported.
-const TASKS_PER_THREAD: usize = 8;
+use crate::sky::{BlockCube, Description, Invalid, Layout, Rows, Sheet, clean};
+use rows::{FullSize, OpenPanorama};
 
 /// Something about a file that did not stop it from being read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -48,6 +48,8 @@ pub(super) struct DecodeOptions {
     pub transfer: Option<Transfer>,
     /// Leaves a texture's smaller levels unread.
     pub top_level_only: bool,
+    /// See [`LoadOptions::most_texels`](super::LoadOptions::most_texels).
+    pub most_texels: Option<usize>,
 }
 
 /// One file, upright and in our encoding.
@@ -57,6 +59,8 @@ pub(super) struct DecodedFile {
     pub levels: Vec<Vec<Picture>>,
     /// The same levels, compressed as the file had them.
     pub blocks: Option<BlockCube>,
+    /// Set if the picture is a smaller copy of the file's.
+    pub full_size: Option<FullSize>,
     pub origin: Origin,
     pub invalid: Invalid,
     pub description: Description,
@@ -114,14 +118,16 @@ impl DecodedFile {
         progress.report(Stage::Reading, 0.0)?;
         let kind = FileKind::of_source(source)?;
         let most_levels = if options.top_level_only { 1 } else { usize::MAX };
-        let file =
-            guarded(|| Self::of_stored(kind, kind.read(source, most_levels)?, options, progress))?;
+        let file = guarded(|| {
+            Self::of_stored(kind, source, kind.read(source, most_levels)?, options, progress)
+        })?;
         progress.report(Stage::Reading, 1.0)?;
         Ok(file)
     }
 
     fn of_stored(
         kind: FileKind,
+        source: Source,
         stored: Stored,
         options: DecodeOptions,
         progress: &Progress,
@@ -132,13 +138,29 @@ impl DecodedFile {
             notes.retain(|note| *note != ReadNote::LinearEightBit);
         }
         notes.extend(metadata.has_damaged_xmp.then_some(ReadNote::DamagedXmp));
-        let mut levels = match stored.texels {
-            Texels::Levels(levels) => levels,
-            Texels::Rows(mut rows) => vec![vec![whole_picture(&mut *rows, progress)?]],
+        let (mut invalid, mut full_size) = (Invalid::default(), None);
+        // Rows that are read again get no more than a cleaning.
+        let most_texels =
+            options.most_texels.filter(|_| turn == Turn::NONE && encoding.leaves_floats_alone());
+        let mut levels = match (stored.texels, source) {
+            (Texels::Levels(levels), _) => levels,
+            (Texels::Rows(reader), Source::File(path))
+                if let Some(factor) =
+                    most_texels.and_then(|most| rows::shrink_factor(&*reader, most)) =>
+            {
+                let (small, full) = OpenPanorama::new(reader, path)?.shrunk(
+                    factor,
+                    encoding.primaries,
+                    &mut invalid,
+                    progress,
+                )?;
+                full_size = Some(full);
+                vec![vec![small]]
+            }
+            (Texels::Rows(reader), _) => vec![vec![rows::whole(&*reader, source, progress)?]],
         };
 
-        let (mut invalid, mut primaries, mut is_unchanged) =
-            (Invalid::default(), Primaries::SRGB, true);
+        let (mut primaries, mut is_unchanged) = (Primaries::SRGB, true);
         for (level, pictures) in levels.iter_mut().enumerate() {
             for (index, picture) in pictures.iter_mut().enumerate() {
                 progress.check()?;
@@ -159,13 +181,15 @@ impl DecodedFile {
                 *picture = normal.turned(after);
             }
         }
-        let size = [levels[0][0].width(), levels[0][0].height()];
+        let held_size = [levels[0][0].width(), levels[0][0].height()];
+        let size = full_size.as_ref().map_or(held_size, |full| full.rows.size());
         if let Some(Envmap::Cube { may_be_centred }) = stored.envmap {
             levels = vec![exr_faces(levels.remove(0).remove(0), may_be_centred, &mut invalid)?];
         }
         Ok(Self {
             levels,
             blocks: stored.blocks.filter(|_| is_unchanged),
+            full_size,
             origin: Origin {
                 file_format: kind,
                 size,
@@ -192,21 +216,8 @@ impl DecodedFile {
     }
 }
 
-fn whole_picture(rows: &mut dyn Rows, progress: &Progress) -> Result<Picture, Problem> {
-    let [width, height] = rows.size();
-    let mut picture = Picture::new(width, height, rows.format())?;
-    let band_rows =
-        rows.rows_per_task().saturating_mul(TASKS_PER_THREAD * rayon::current_num_threads());
-    let (row_bytes, counter) = (picture.row_bytes(), progress.counter(Stage::Reading, height));
-    for band in picture.bytes_mut().chunks_mut(band_rows.min(height) * row_bytes) {
-        rows.read(band)?;
-        counter.advance(band.len() / row_bytes)?;
-    }
-    Ok(picture)
-}
-
 /// The six faces of a picture that is laid out as OpenEXR's cube maps are.
-pub(super) fn exr_faces(
+fn exr_faces(
     picture: Picture,
     may_be_centred: bool,
     invalid: &mut Invalid,
