@@ -46,13 +46,27 @@ impl Rgbe {
     const BLACK_UP_TO: u32 = 9;
 }
 
+/// Each mantissa in its own lane, and then each exponent's factor. Looking them up takes half the
+/// time of converting them.
+static DECODE_RGBE: [[Vec4; 256]; 4] = {
+    let mut tables = [[Vec4::ZERO; 256]; 4];
+    let mut byte = 0;
+    while byte < 256 {
+        let scale = f32::from_bits((byte as u32).saturating_sub(Rgbe::BLACK_UP_TO) << 23);
+        tables[0][byte] = Vec4::new(byte as f32, 0.0, 0.0, 1.0);
+        tables[1][byte] = Vec4::new(0.0, byte as f32, 0.0, 0.0);
+        tables[2][byte] = Vec4::new(0.0, 0.0, byte as f32, 0.0);
+        tables[3][byte] = Vec4::new(scale, scale, scale, 1.0);
+        byte += 1;
+    }
+    tables
+};
+
 impl Texel for Rgbe {
     #[inline(always)]
     fn load(self) -> Vec4 {
-        let word = u32::from_le_bytes(self.0);
-        let fields = [0xff, 0xff << 8, 0xff << 16, 0].map(|mask| (word & mask) as i32 as f32);
-        let scale = f32::from_bits((word >> 24).saturating_sub(Self::BLACK_UP_TO) << 23);
-        Vec4::from(fields) * Vec4::new(1.0, 1.0 / 256.0, 1.0 / 65_536.0, 0.0) * scale + Vec4::W
+        let field = |index: usize| DECODE_RGBE[index][usize::from(self.0[index])];
+        (field(0) + field(1) + field(2)) * field(3)
     }
 
     #[inline(always)]

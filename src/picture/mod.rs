@@ -226,6 +226,9 @@ impl Picture {
             (Format::Rgb8, Format::Rgba8) => {
                 self.repacked(format, |[r, g, b]: [u8; 3]| [r, g, b, 255])
             }
+            (Format::RgbHalf, Format::RgbaHalf) => {
+                self.repacked(format, |[r, g, b]: [half::f16; 3]| [r, g, b, half::f16::ONE])
+            }
             (Format::Rgba8, Format::Rgb8) => {
                 self.repacked(format, |[r, g, b, _]: [u8; 4]| [r, g, b])
             }

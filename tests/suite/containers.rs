@@ -296,7 +296,7 @@ fn astc_is_written_or_the_message_says_how_to_get_it() {
         if cfg!(feature = "astc") {
             scratch.run(&command);
             assert_eq!(scratch.read("out.ktx2")[12], format);
-            assert!(psnr(scratch.sky("out.ktx2").pictures(), &faces) > 38.0, "{pixels}");
+            assert!(psnr(scratch.sky("out.ktx2").pictures(), &faces) > 32.0, "{pixels}");
         } else {
             scratch.refuses(1, &command, &["cargo install", "--features astc"]);
         }

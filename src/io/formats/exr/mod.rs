@@ -3,9 +3,10 @@
 mod blocks;
 mod channels;
 pub mod cube;
+mod zip;
 
+use exr::block::chunk::{Chunk, CompressedBlock, CompressedScanLineBlock};
 use exr::block::writer::ChunksWriter;
-use exr::block::{self, BlockIndex, UncompressedBlock};
 use exr::error::Error;
 use exr::meta::attribute::{
     AttributeValue, ChannelDescription, Chromaticities, EnvironmentMap, LineOrder, SampleType, Text,
@@ -160,25 +161,25 @@ pub(super) fn write(contents: &Contents, sink: &mut dyn Sink) -> Written {
         contents.format.with_alpha(contents.format.has_alpha() && picture.has_transparency());
     // A file lists its channels alphabetically.
     let channels = &[("A", 3), ("B", 2), ("G", 1), ("R", 0)][usize::from(!format.has_alpha())..];
-    let headers = [header_for(contents, channels)];
-    let rows = headers[0].compression.scan_lines_per_block();
+    let header = header_for(contents, channels);
+    let rows = header.compression.scan_lines_per_block();
     let encode = |band: Picture, top: usize| {
-        let index = BlockIndex {
-            layer: 0,
-            pixel_position: Vec2(0, top),
-            pixel_size: Vec2(band.width(), band.height()),
-            level: Vec2(0, 0),
-        };
+        let has_repeats = band.format().bytes() < format.bytes();
         let band = band.converted(format);
         let data = match contents.coding {
             TexelCoding::Half => split_channels::<2>(&band, channels),
             _ => split_channels::<4>(&band, channels),
         };
-        Ok((top / rows, UncompressedBlock { index, data }.compress_to_chunk(&headers)?))
+        let compressed_pixels_le = zip::compress(data, has_repeats)?;
+        let block = CompressedScanLineBlock { y_coordinate: top as i32, compressed_pixels_le };
+        Ok((
+            top / rows,
+            Chunk { layer_index: 0, compressed_block: CompressedBlock::ScanLine(block) },
+        ))
     };
     // The crate's callback can fail only with its own error, so ours is carried past it.
     let mut written = Ok(());
-    let finished = block::write(sink, headers.iter().cloned().collect(), true, |_, writer| {
+    let finished = exr::block::write(sink, [header].into_iter().collect(), true, |_, writer| {
         written = contents.each_band(picture, rows, encode, |(index, chunk)| {
             Ok(writer.write_chunk(index, chunk)?)
         });

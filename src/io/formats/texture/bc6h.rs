@@ -1,11 +1,11 @@
 //! BC6H. A library encodes the picture, and the few blocks whose light it gets wrong are made here.
 
+use block_compression::decode::decode_block_bc6h_float;
 use block_compression::{BC6HSettings, CompressionVariant, encode};
 use glam::{UVec3, Vec3};
 use half::f16;
 
-use super::Unpacker;
-use super::keep_light::{Block, keep_light};
+use super::keep_light::{Block, BlockCodec, SkyLight, keep_light};
 use crate::color::{HALF_MAX, luminance};
 use crate::io::formats::Written;
 use crate::picture::Picture;
@@ -16,15 +16,34 @@ const WIDE_MODE: u128 = 0b00011;
 const WEIGHTS: [u32; 16] = [0, 4, 9, 13, 17, 21, 26, 30, 34, 38, 43, 47, 51, 55, 60, 64];
 
 /// The picture is RGBA halves, in whole blocks.
-pub fn compress(picture: &Picture, mean: f32) -> Written<Vec<u8>> {
+pub fn compress(picture: &Picture, sky: SkyLight) -> Written<Vec<u8>> {
     let (width, height) = (picture.width() as u32, picture.height() as u32);
     let mut blocks = vec![Block::default(); picture.width() * picture.height() / 16];
     let variant = CompressionVariant::BC6H(BC6HSettings::very_fast());
     let halves = bytemuck::cast_slice(picture.bytes());
     encode::compress_rgba16(variant, halves, blocks.as_flattened_mut(), width, height, 4 * width);
-    let unpacker = Unpacker::Bc6h { is_signed: false };
-    keep_light(picture, &mut blocks, unpacker, mean, |texels| Ok(wide_block(texels)))?;
+    keep_light(picture, &mut blocks, sky, &mut Bc6h)?;
     Ok(blocks.into_flattened())
+}
+
+struct Bc6h;
+
+impl BlockCodec for Bc6h {
+    const HUE_WEIGHT: f32 = 0.7;
+
+    fn edge(&self) -> usize {
+        4
+    }
+
+    fn encode(&mut self, texels: &[Vec3]) -> Written<Block> {
+        Ok(wide_block(texels))
+    }
+
+    /// A block of a reserved mode decodes to black, which is never the better one.
+    fn decode(&self, block: &Block, texels: &mut [Vec3]) -> Option<()> {
+        decode_block_bc6h_float(block, bytemuck::cast_slice_mut(texels), 4 * 3, false);
+        Some(())
+    }
 }
 
 /// A block whose endpoints are its darkest and brightest texels.

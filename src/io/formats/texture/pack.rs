@@ -3,6 +3,7 @@
 use block_compression::{BC7Settings, CompressionVariant, encode};
 
 use super::bc6h;
+use super::keep_light::SkyLight;
 use crate::io::encoding::as_linear_integers;
 use crate::io::formats::contents::band_rows;
 use crate::io::formats::{Contents, TexelCoding, Written};
@@ -22,13 +23,20 @@ pub fn packed_bytes(coding: TexelCoding, width: usize, height: usize) -> usize {
 pub struct Packer<'a> {
     contents: &'a Contents<'a>,
     is_opaque: bool,
+    #[cfg(feature = "astc")]
+    astc: super::astc::Encoders,
 }
 
 impl<'a> Packer<'a> {
     pub fn new(contents: &'a Contents<'a>) -> Self {
         let minds_alpha = contents.format.has_alpha() && contents.coding == TexelCoding::Bc7;
         let is_opaque = !(minds_alpha && contents.levels[0].iter().any(Picture::has_transparency));
-        Self { contents, is_opaque }
+        Self {
+            contents,
+            is_opaque,
+            #[cfg(feature = "astc")]
+            astc: Default::default(),
+        }
     }
 
     /// Packs a picture in bands, has `finish` work on each, and gives them to `write` in order.
@@ -38,12 +46,19 @@ impl<'a> Packer<'a> {
         finish: impl Fn(Vec<u8>) -> Vec<u8> + Sync,
         write: impl FnMut(Vec<u8>) -> Written + Send,
     ) -> Written {
+        let texels = picture.width() * picture.height() * self.contents.levels[0].len();
+        let sky = SkyLight { mean: self.contents.mean, texels };
         let rows = band_rows(picture, self.contents.coding.block_edge());
-        self.contents.each_band(picture, rows, |band, _| Ok(finish(self.pack_band(&band)?)), write)
+        self.contents.each_band(
+            picture,
+            rows,
+            |band, _| Ok(finish(self.pack_band(&band, sky)?)),
+            write,
+        )
     }
 
-    fn pack_band(&self, band: &Picture) -> Written<Vec<u8>> {
-        let Contents { coding, mean, .. } = *self.contents;
+    fn pack_band(&self, band: &Picture, sky: SkyLight) -> Written<Vec<u8>> {
+        let coding = self.contents.coding;
         let as_is = |format| band.converted(format).bytes().into();
         let in_blocks = |format| whole_blocks(band, format, coding.block_edge());
         Ok(match coding {
@@ -52,12 +67,12 @@ impl<'a> Packer<'a> {
             TexelCoding::Half => as_is(Format::RgbaHalf),
             TexelCoding::Float => as_is(Format::RgbaFloat),
             TexelCoding::Rgb9e5 => as_is(Format::Rgb9e5),
-            TexelCoding::Bc6h => bc6h::compress(&in_blocks(Format::RgbaHalf), mean)?,
+            TexelCoding::Bc6h => bc6h::compress(&in_blocks(Format::RgbaHalf), sky)?,
             TexelCoding::Bc7 => self.compress_bc7(&in_blocks(Format::Rgba8)),
             #[cfg(feature = "astc")]
             TexelCoding::Astc | TexelCoding::Astc6 | TexelCoding::Astc8 => {
                 let format = self.contents.format.with_alpha(true);
-                super::astc::compress(&in_blocks(format), coding.block_edge(), mean)?
+                self.astc.compress(&in_blocks(format), coding.block_edge(), sky)?
             }
             #[cfg(not(feature = "astc"))]
             TexelCoding::Astc | TexelCoding::Astc6 | TexelCoding::Astc8 => {

@@ -150,7 +150,7 @@ impl Unpacker {
     }
 
     /// Unpacks one row of blocks.
-    pub fn unpack_band(
+    fn unpack_band(
         self,
         mut packed: &[u8],
         width: usize,
