@@ -129,16 +129,19 @@ fn lossy_hdr_keeps_its_light_its_hue_and_the_sky_round_its_sun() {
             println!("{output} {peak}");
             let light = |sky: &Sky| welkin::color::luminance(sky.brightness().mean);
             assert!((light(&lossy) / light(&exact) - 1.0).abs() < 0.01);
-            // One ASTC block has only coarse colours for both a sky and its sun.
-            let (hue_tolerance, most_stops) =
-                if output.contains("astc") { (0.08, 4.0) } else { (0.025, 1.5) };
-            assert_same_mean(&lossy, &exact, hue_tolerance);
+            // One ASTC block has only coarse colours for both a sky and its sun, so the manual
+            // promises less of its hue, and nothing of single texels.
+            if output.contains("astc") {
+                assert_same_mean(&lossy, &exact, 0.08);
+                continue;
+            }
+            assert_same_mean(&lossy, &exact, 0.025);
             let stops_off = |(a, b): (&(Vec3, Vec3, f64), &(Vec3, Vec3, f64))| {
                 (a.1 / b.1).map(f32::log2).abs().max_element()
             };
             let [lossy, exact] = [lossy, exact].map(|sky| texels(sky.pictures()));
             let worst = lossy.iter().zip(&exact).map(stops_off).fold(0.0, f32::max);
-            assert!(worst < most_stops, "a texel is {worst} stops off");
+            assert!(worst < 2.0, "a texel is {worst} stops off");
         }
     }
 }

@@ -63,7 +63,7 @@ fn faults_of_a_set_are_reported_by_name() {
             .into_iter()
             .for_each(|prefix| scratch.save(&format!("{prefix}{name}.png"), face));
     }
-    scratch.refuses(1, "info two", &["day_", "night_"]);
+    scratch.refuses(1, "convert two -o out.png", &["day_", "night_"]);
     assert_eq!(scratch.sky("two/night_py.png").pictures(), faces);
     scratch.save("odd/py.png", &picture(4, 4, Format::Rgb8, |_, _| Vec3::ONE));
     scratch.refuses(1, "info odd", &["py.png is 4 by 4", "--fit-faces"]);
