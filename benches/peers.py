@@ -110,11 +110,7 @@ def viewing():
 
 def baking():
     table("Job", "welkin", "Peers", "Ratio to the fastest")
-    peers = {
-        "cmgen": "cmgen -q -s 256 -f ktx -x out/cmgen 1k.hdr",
-        "forge-ibl-bake": "forge/bin/forge-ibl-bake --input 1k.hdr --out out/forge --specular-size 256",
-    }
-    race("A 256 bake of a 1K HDR", "bake 1k.hdr -o out/light", **peers)
+    race("A 256 bake of a 1K HDR", "bake 1k.hdr -o out/light", cmgen="cmgen -q -s 256 -f ktx -x out/cmgen 1k.hdr")
     row("A 1024 bake of an 8K HDR", cost(measure("welkin bake 8k.hdr -o out/light --size 1024")[0]), "", "")
 
 
