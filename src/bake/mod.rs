@@ -141,6 +141,8 @@ impl Bake {
         let alpha = |level: usize| alphas.get(level - 1).copied().unwrap_or(1.0);
 
         progress.report(Stage::Baking, 0.0)?;
+        let opaque = adjusted.sky.over_backdrop().map(|sky| Adjusted { sky, ..adjusted.clone() });
+        let adjusted = opaque.as_ref().unwrap_or(adjusted);
         let sky = &adjusted.sky;
         // Once the sun is gone, the next brightest lamp is just part of the sky.
         let patch = adjusted.removed_sun.is_none().then(|| SunPatch::find(sky)).flatten();
@@ -191,8 +193,10 @@ impl Bake {
 
     /// The default bake of a sky that is ready for the GPU. Its mip levels save most of the work.
     pub fn of_levels(levels: &SkyLevels) -> Self {
-        let source = Sky::from(levels.at_most(2 * Self::DEFAULT_SIZE - 1)[0].clone())
-            .recolored(Format::RgbFloat, Mat3::IDENTITY * levels.scale());
+        let source = Sky::from(levels.at_most(2 * Self::DEFAULT_SIZE - 1)[0].clone()).recolored(
+            Format::RgbFloat.with_alpha(levels.is_transparent()),
+            Mat3::IDENTITY * levels.scale(),
+        );
         Self::new(&source, Self::DEFAULT_SIZE).expect("the default size is within the limits")
     }
 }

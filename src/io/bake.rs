@@ -16,6 +16,9 @@ use crate::picture::Format;
 use crate::progress::{Progress, Stage};
 use crate::sky::{Description, Projection, Range, Reprojection, Sky};
 
+/// A scale of more stops than this, either way, is near the limits of a float itself.
+const MOST_SCALE_STOPS: i32 = 120;
+
 /// How a bake's cube maps are stored.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct BakeOptions {
@@ -59,6 +62,8 @@ pub struct SavedBake {
     pub scale: f32,
     /// The sky's own primaries, if it had colours that sRGB's cannot show.
     pub clipped_from: Option<Primaries>,
+    /// Whether the sky was transparent, and so was laid over [`Sky::BACKDROP`].
+    pub is_over_backdrop: bool,
 }
 
 impl Bake {
@@ -96,7 +101,10 @@ impl Bake {
     ) -> Result<SavedBake, SaveError> {
         options.check(self.maps.specular.face_size())?;
         outputs.check_bake(folder)?;
-        let adjusted = sky.into();
+        let mut adjusted = sky.into();
+        let opaque = adjusted.sky.over_backdrop();
+        let is_over_backdrop = opaque.is_some();
+        adjusted.sky = opaque.unwrap_or(adjusted.sky);
         let curve = if adjusted.sky.is_hdr() { ToneCurve::default() } else { ToneCurve::Clip };
         let primaries = adjusted.sky.description().primaries;
         let clipped_from = adjusted.sky.exceeds_gamut(Primaries::SRGB).then_some(primaries);
@@ -132,7 +140,7 @@ impl Bake {
                 .write_all(&bytes)
                 .map_err(|cause| SaveError::Io { path: paths[index].clone(), cause })
         })?;
-        Ok(SavedBake { scale, clipped_from })
+        Ok(SavedBake { scale, clipped_from, is_over_backdrop })
     }
 
     /// The skybox, the specular map and the diffuse map, each with the sky that it is made of.
@@ -220,12 +228,27 @@ fn stored_at_one_scale(
             .map(|(map, source)| Ok((*map, map.stored(source, scale, progress)?)))
             .collect::<Result<Vec<_>, SaveError>>()
     };
-    // Each failure names the exposure that suits one map, and the next may need more.
-    let (mut scale, mut result) = (1.0, attempt(1.0));
-    for _ in &maps {
-        let Err(SaveError::OutOfRange { misfit, .. }) = result else { break };
-        scale /= misfit.exposure_ev.exp2();
-        result = attempt(scale);
+    // Each failure names a scale that suits one map. Where those overshoot each other, a scale
+    // between them may still do, as a sun can spread a little.
+    let (mut stops, mut too_few, mut too_many) = (0, i32::MIN, i32::MAX);
+    loop {
+        let scale = (stops as f32).exp2();
+        let (coding, more_stops) = match attempt(scale) {
+            Err(SaveError::OutOfRange { coding, misfit, .. }) => {
+                (coding, -misfit.exposure_ev as i32)
+            }
+            result => return Ok((result?, scale)),
+        };
+        if more_stops > 0 {
+            too_few = stops;
+        } else {
+            too_many = stops;
+        }
+        let named = stops + more_stops;
+        stops =
+            if too_few < named && named < too_many { named } else { too_few.midpoint(too_many) };
+        if stops == too_few || stops == too_many || stops.abs() > MOST_SCALE_STOPS {
+            return Err(SaveError::NoScaleFits(coding));
+        }
     }
-    Ok((result?, scale))
 }

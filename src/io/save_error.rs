@@ -94,6 +94,9 @@ pub enum SaveError {
         /// The exposure that it was given.
         exposure_ev: f32,
     },
+    /// No one scale brings all of a bake's light into the coding's range.
+    #[error("the sun is too far above the rest of the sky for `{0}` texels to hold both")]
+    NoScaleFits(TexelCoding),
     /// The output is one of the inputs.
     #[error("{}: this is one of the inputs, which are never overwritten", .0.display())]
     WouldReplaceInput(PathBuf),

@@ -89,8 +89,7 @@ impl Cubemap {
         self.faces[0].format()
     }
 
-    #[doc(hidden)]
-    pub fn grid(&self) -> Grid {
+    pub(crate) fn grid(&self) -> Grid {
         Grid::new(Projection::Cube, self.size())
     }
 

@@ -32,8 +32,7 @@ pub struct TexelAt {
 
 /// A projection at a size. Positions are in texels, with centres at halves.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[doc(hidden)]
-pub struct Grid {
+pub(crate) struct Grid {
     pub projection: Projection,
     pub width: usize,
     pub height: usize,

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use glam::{DVec3, Mat3};
+use glam::{DVec3, Mat3, Vec3, Vec4};
 
 use super::{
     Alpha, BlockCube, Cubemap, Projection, Range, ReprojectError, Reprojection, Sky, Storage,
@@ -197,5 +197,15 @@ impl Sky {
         self.description.alpha == Alpha::Straight
             && self.pictures().iter().any(Picture::has_transparency)
             && self.pictures().iter().any(has_cover)
+    }
+
+    /// What a transparent sky is seen against, unless another colour is chosen. It is a night blue.
+    pub const BACKDROP: Vec3 = Vec3::new(0.05, 0.09, 0.16);
+
+    /// The sky laid over [`Sky::BACKDROP`], if it is transparent.
+    pub(crate) fn over_backdrop(&self) -> Option<Self> {
+        let laid = |color: Vec4| Self::BACKDROP.lerp(color.truncate(), color.w).extend(1.0);
+        let format = self.format().with_alpha(false);
+        self.is_transparent().then(|| self.map_pictures(|picture| picture.mapped(format, laid)))
     }
 }

@@ -28,8 +28,7 @@ pub use description::{Alpha, Credits, Description};
 pub use engine::Engine;
 pub(crate) use engine::Labels;
 use glam::{DVec3, Mat3, Vec4};
-#[doc(hidden)]
-pub use grid::Grid;
+pub(crate) use grid::Grid;
 pub use grid::{Projection, TexelAt};
 pub use layout::{Appearance, Layout, LayoutError, LayoutNote, Reading, Setting, Span, SpanError};
 pub(crate) use layout::{Request, Sheet, UnpackError, unpack};
@@ -167,8 +166,7 @@ impl Sky {
         self.format().is_hdr()
     }
 
-    #[doc(hidden)]
-    pub fn grid(&self) -> Grid {
+    pub(crate) fn grid(&self) -> Grid {
         let picture = &self.pictures()[0];
         Grid { projection: self.projection(), width: picture.width(), height: picture.height() }
     }

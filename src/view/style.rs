@@ -138,7 +138,7 @@ impl Default for SkyStyle {
             mirror: false,
             ground: None,
             // A slate blue, against which both white clouds and dark outlines show.
-            backdrop: Vec3::new(0.05, 0.09, 0.16),
+            backdrop: crate::Sky::BACKDROP,
             box_half_size: None,
             outside: None,
             shading: Shading::default(),

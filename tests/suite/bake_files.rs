@@ -2,7 +2,8 @@
 
 use ktx2::Format as Vk;
 use welkin::glam::Vec3;
-use welkin::{Format, Sky};
+use welkin::io::{FileKind, encode_picture};
+use welkin::{Format, Picture, Sky};
 
 use crate::fixtures::*;
 use crate::support::*;
@@ -87,4 +88,25 @@ fn the_skybox_stops_at_2048() {
     scratch.run("convert --builtin gradient -o sky.jpg --size 10240");
     scratch.run("bake sky.jpg -o light");
     assert_eq!(header(&scratch, "light/skybox.ktx2").pixel_width, 2048);
+}
+
+#[test]
+fn a_transparent_sky_is_baked_as_it_is_shown() {
+    let scratch = Scratch::new();
+    let veil = Picture::new(64, 32, Format::Rgba8).unwrap().painted(|_, _| Vec3::ONE.extend(0.2));
+    scratch.write("veil.png", encode_picture(&veil, FileKind::Png, Default::default()).unwrap());
+    assert!(scratch.run("bake veil.png -o light --size 16").contains("transparent"));
+    for name in ["skybox", "diffuse"] {
+        let mean = scratch.sky(&format!("light/{name}.ktx2")).brightness().mean;
+        assert!(mean.abs_diff_eq(0.2 + 0.8 * Sky::BACKDROP, 0.005), "{name}: {mean}");
+    }
+}
+
+#[test]
+fn a_sun_that_no_scale_can_hold_is_refused_with_a_way_out() {
+    let scratch = Scratch::new();
+    save_exr(&scratch, &with_hot_texel(256, 0.01, 1e14).0);
+    scratch.refuses(1, "bake sky.exr -o light --size 16", &["--sun remove", "--pixels float"]);
+    scratch.run("bake sky.exr -o light --size 16 --pixels float");
+    scratch.run("bake sky.exr -o light --size 16 --sun remove");
 }

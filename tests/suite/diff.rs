@@ -82,3 +82,14 @@ fn a_turn_or_mirror_is_named_by_the_options_that_make_it() {
         assert_eq!(scratch.json(0, "diff sky.png moved.jpg")["turn"]["options"], options);
     }
 }
+
+#[test]
+fn a_layout_that_is_named_is_for_the_sky_that_needs_it() {
+    let scratch = Scratch::new();
+    scratch.save("flat.png", &panorama(512, Format::Rgb8, &waves));
+    scratch.run("convert flat.png -o square.tga --to octahedral");
+    for skies in ["flat.png square.tga", "square.tga flat.png"] {
+        let psnr = scratch.json(0, &format!("diff {skies} --from octahedral"))["psnr"].as_f64();
+        assert!(psnr.unwrap() > 48.0, "{skies}: {psnr:?}");
+    }
+}

@@ -31,7 +31,7 @@ pub fn notes(adjusted: &Adjusted) -> Vec<String> {
     adjusted.unneeded.iter().map(note).map(String::from).collect()
 }
 
-pub fn bake_notes(SavedBake { scale, clipped_from }: SavedBake) -> Vec<String> {
+pub fn bake_notes(SavedBake { scale, clipped_from, is_over_backdrop }: SavedBake) -> Vec<String> {
     let scaled = (scale != 1.0).then(|| {
         format!("half floats cannot hold this sky, so the maps are stored divided by 2^{}; multiply them by `scale` in lighting.json", scale.log2())
     });
@@ -41,5 +41,6 @@ pub fn bake_notes(SavedBake { scale, clipped_from }: SavedBake) -> Vec<String> {
             "a bake has sRGB's primaries, so the colours of {name} outside that gamut were clipped"
         )
     });
-    scaled.into_iter().chain(clipped).collect()
+    let laid = is_over_backdrop.then(|| "a bake is opaque, so this transparent sky was laid over the dark blue that the window shows behind it".into());
+    scaled.into_iter().chain(clipped).chain(laid).collect()
 }

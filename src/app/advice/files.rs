@@ -31,6 +31,7 @@ pub fn advise(error: &(dyn Error + 'static)) -> Option<String> {
         SaveError::OutOfRange { misfit, exposure_ev, .. } => {
             format!("it fits with --exposure {}, and --pixels float keeps it as it is", exposure_ev + misfit.exposure_ev)
         }
+        SaveError::NoScaleFits(_) => "use --sun remove and add the sun as a light, or use --pixels float".into(),
         SaveError::WouldReplaceInput(_) => "choose another output".into(),
         SaveError::ReadOnly(_) => "make it writable, or choose another output".into(),
         SaveError::NotFromBake(_) => "move it away, or choose another folder".into(),

@@ -1,5 +1,7 @@
 //! The options that adjust a sky. They mean the same wherever a sky is shown or written.
 
+use std::path::PathBuf;
+
 use welkin::adjust::{Adjustments, SunChange};
 use welkin::camera::Heading;
 use welkin::color::WhiteBalance;
@@ -89,6 +91,11 @@ fn sun_change(text: &str) -> Result<SunChange, String> {
 impl AdjustArgs {
     /// Hands `--sun-at` to a sky that paints its own sun, and refuses options that are for another sky.
     pub fn place_sun(&mut self, sky: &mut SkyArgs) -> Result<(), Usage> {
+        let is_stray_number =
+            |path: &PathBuf| !path.exists() && finite(&path.to_string_lossy()).is_ok();
+        if self.fill == Some(0.0) && sky.paths.iter().any(is_stray_number) {
+            return Err(Usage("--fill takes its degrees after an equals sign, as in --fill=20"));
+        }
         let place = self
             .sun_at
             .take_if(|place| place.pitch_deg.is_some() || sky.builtin == Some(Builtin::Clear));

@@ -76,9 +76,8 @@ impl Bake {
             progress.notes(notes);
             Ok(Some(usage))
         })?;
-        // The lines for one sky serve for the others.
-        if let Some(usage) = outcome.done().flatten().next() {
-            super::terminal::print(usage)?;
+        for usage in outcome.done().flatten() {
+            super::terminal::print_result(usage)?;
         }
         Ok(outcome.finish(&[(outcome.done().count(), "baked")]))
     }

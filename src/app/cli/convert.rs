@@ -87,9 +87,8 @@ impl Convert {
             progress.notes(notes.iter().map(conversion_note));
             Ok(usage)
         })?;
-        // The lines for one sky serve for the others.
-        if let Some(usage) = outcome.done().flatten().next() {
-            super::terminal::print(usage)?;
+        for usage in outcome.done().flatten() {
+            super::terminal::print_result(usage)?;
         }
         Ok(outcome.finish(&[(outcome.done().count(), "converted")]))
     }

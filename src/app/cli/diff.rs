@@ -6,10 +6,10 @@ use anyhow::Result;
 use serde::Serialize;
 use welkin::adjust::Adjustments;
 use welkin::diff::Comparison;
-use welkin::io::{FileKind, Outputs, SunJson, WriteOptions, encode_picture};
+use welkin::io::{FileKind, Loaded, Outputs, SunJson, WriteOptions, encode_picture};
 
 use super::terminal::{self, Progress};
-use crate::args::{AdjustArgs, SkyArgs};
+use crate::args::{AdjustArgs, ReadingArgs, SkyArgs};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -35,7 +35,7 @@ pub struct Diff {
     #[arg(short, long, value_name = "PICTURE")]
     output: Option<PathBuf>,
     #[command(flatten)]
-    reading: crate::args::ReadingArgs,
+    reading: ReadingArgs,
 }
 
 #[derive(Serialize)]
@@ -67,15 +67,7 @@ impl Diff {
     pub fn run(self) -> Result<()> {
         let kind = self.output.as_deref().map(FileKind::for_output).transpose()?;
         let progress = Progress::new();
-        let load = |path: &PathBuf| {
-            progress.load(&SkyArgs {
-                paths: vec![path.clone()],
-                options: self.reading,
-                ..SkyArgs::default()
-            })
-        };
-        let (first, second) = rayon::join(|| load(&self.first), || load(&self.second));
-        let (first, second) = (first?, second?);
+        let [first, second] = self.load(&progress)?;
         let comparison = Comparison::new(&first.sky, &second.sky, &progress.listener())?;
         if let Some((path, kind)) = self.output.clone().zip(kind) {
             let bytes = encode_picture(&comparison.picture()?, kind, WriteOptions::default())?;
@@ -90,6 +82,44 @@ impl Diff {
             as_text(&comparison, &json)
         };
         Ok(terminal::print(&text)?)
+    }
+
+    /// Options that name a layout are for the sky that cannot be read without them. If both can,
+    /// they are for the second, and also for the first if it looks just the same.
+    fn load(&self, progress: &Progress) -> Result<[Loaded; 2]> {
+        let paths = [&self.first, &self.second];
+        let source = |path: &PathBuf, options| SkyArgs {
+            paths: vec![path.clone()],
+            options,
+            ..SkyArgs::default()
+        };
+        let plain = ReadingArgs { from: None, coverage: None, order: None, ..self.reading };
+        let mut options = [self.reading; 2];
+        if plain != self.reading {
+            let looks = paths.map(|path| {
+                source(path, plain)
+                    .load()
+                    .map(|sky| (sky.report.layout, sky.report.origin.size))
+                    .ok()
+            });
+            match looks {
+                [None, Some(_)] => options[1] = plain,
+                [first, second] if first != second => options[0] = plain,
+                _ => {}
+            }
+            if let Some(index) = options.iter().position(|options| *options == plain) {
+                let (unforced, forced) = (paths[index].display(), paths[1 - index].display());
+                progress.notes([format!(
+                    "{forced} is read as the options say, and {unforced} as it looks"
+                )]);
+            }
+        }
+        let load = |index: usize| {
+            let progress = progress.for_one_of_many(paths[index].display().to_string());
+            progress.load(&source(paths[index], options[index]))
+        };
+        let (first, second) = rayon::join(|| load(0), || load(1));
+        Ok([first?, second?])
     }
 }
 
