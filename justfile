@@ -15,6 +15,10 @@ test:
 test-all: test
     scripts/test-slow
 
+# The library's unit tests on aarch64, under QEMU
+test-aarch64:
+    scripts/test-aarch64
+
 # rustfmt, clippy, rustdoc and cargo-deny, with clippy again for another system
 lint target="aarch64-apple-darwin":
     scripts/lint {{ target }}

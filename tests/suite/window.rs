@@ -152,7 +152,7 @@ fn skies_open_reload_and_fail_without_losing_the_current_one() {
     std::fs::set_permissions(scratch.path("zenity"), PermissionsExt::from_mode(0o755)).unwrap();
     let window = Window::open(&scratch, "skies/a.png --yaw 25", "vulkan");
 
-    window.press("Next", "b.png: not a PNG");
+    window.press("Next", "b.png: it is none of the formats");
     assert!(window.title().starts_with("a.png"));
     window.press("Next", "] c.png");
     assert!(window.title().starts_with("c.png"));

@@ -95,8 +95,7 @@ impl Compositor {
 
     /// When another frame would refine the picture, if nothing changes before.
     pub fn next_refinement(&self, workspace: &Workspace) -> Option<Instant> {
-        let may_refine = workspace.state.is_at_rest() && workspace.is_settled();
-        self.still.as_ref().filter(|_| may_refine)?.next_band()
+        self.still.as_ref().filter(|_| workspace.is_idle())?.next_band()
     }
 
     /// `headroom` is the brightest value that the target shows.
@@ -119,7 +118,7 @@ impl Compositor {
             match &mut self.still {
                 Some(still) if is_band_due => still.refine_band(renderer, &mut encoder)?,
                 Some(_) => {}
-                None if view.shows_objects() && workspace.state.is_at_rest() => {
+                None if view.shows_objects() && workspace.is_idle() => {
                     self.still = Some(Still::new(&self.gpu, renderer, &mut encoder, shot)?);
                 }
                 None => renderer.draw(&mut encoder, shot.draft(&target), &view)?,

@@ -87,6 +87,11 @@ impl Workspace {
         self.session.is_settled() && self.preview.activity().is_none()
     }
 
+    /// Whether a slow frame would hold up neither the user nor a worker.
+    pub fn is_idle(&self) -> bool {
+        self.state.is_at_rest() && self.is_settled() && !self.session.wishes.is_launching
+    }
+
     /// False while the clear sky has yet to follow its sun.
     fn is_painted(&self) -> bool {
         self.session

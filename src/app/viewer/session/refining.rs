@@ -24,6 +24,8 @@ pub struct Wishes {
     /// Whether it is likely to change again at once.
     pub is_adjusting: bool,
     pub needs_lighting: bool,
+    /// Leaves the cores to the window's first frame.
+    pub is_launching: bool,
     pub destination: Option<Destination>,
 }
 
@@ -84,7 +86,7 @@ impl Refiner {
 
     /// Starts the next thing that is lacking.
     pub fn start(&mut self, sky: &OpenSky, wishes: &Wishes) {
-        let Some(original) = &sky.original else { return };
+        let Some(original) = sky.original.as_ref().filter(|_| !wishes.is_launching) else { return };
         let (prepared, edits) = (&sky.prepared, wishes.edits);
         if self.asked.1 == Detail::Full && self.asked.0 != edits {
             self.preparer.cancel();

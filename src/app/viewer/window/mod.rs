@@ -225,6 +225,7 @@ impl App {
         let Some(graphics) = &mut self.graphics else { return Ok(None) };
         let (gpu, mode) = (graphics.compositor.gpu.clone(), self.workspace.state.view.sky.mode);
         self.workspace.session.wishes.destination = Some(Destination { gpu, mode });
+        self.workspace.session.wishes.is_launching = self.hidden_until.is_some();
         let mut is_stale = self.workspace.update(now)?;
         graphics.compositor.follow(&mut self.workspace);
         if let Some(sky) = self.workspace.shown_sky() {
@@ -242,7 +243,9 @@ impl App {
         // A hidden window is sent no redraw events.
         while self.hidden_until.is_some_and(|deadline| is_ready || deadline <= now) {
             self.draw(event_loop)?;
-            is_stale = false;
+            // The work that waited for this frame starts now.
+            self.workspace.session.wishes.is_launching = false;
+            is_stale = self.workspace.update(now)?;
         }
         if is_stale {
             self.redraw();
