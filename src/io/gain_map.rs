@@ -55,8 +55,10 @@ impl GainMap {
         let factor_at = |step: usize| self.gains.factor(Vec3::splat(step as f32 / STEPS));
         let factors: Vec<Vec3> = (0..=255 * STEPS as usize).map(factor_at).collect();
         let brightest = self.gains.light(Vec3::ONE, factors[0].max(factors[factors.len() - 1]));
-        let format =
-            if brightest.max_element() > HALF_MAX { Format::RgbFloat } else { Format::RgbHalf };
+        // A map that darkens may do so past the least that halves hold.
+        let needs_floats =
+            brightest.max_element() > HALF_MAX || factors[0].min_element() < 1.0 / 16.0;
+        let format = if needs_floats { Format::RgbFloat } else { Format::RgbHalf };
 
         let columns = neighbours(base.width(), self.levels.width());
         let rows = neighbours(base.height(), self.levels.height());

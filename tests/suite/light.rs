@@ -208,3 +208,25 @@ fn exr_cubes_have_texel_centres_on_their_edges() {
     };
     read_first_rgba_layer_from_file(scratch.path("out.exr"), |_, _| (), check).unwrap();
 }
+
+#[test]
+fn a_gain_map_keeps_the_light_of_a_dark_sky() {
+    let scratch = with_data("values");
+    scratch.run("convert --builtin clear --sun-at 0,-30 --size 512 --to equirect -o night.exr");
+    for name in ["dark.exr", "night.exr"] {
+        assert_eq!(scratch.run(&format!("convert {name} -o out.jpg --pixels gainmap")), "");
+        assert_same_mean(&scratch.sky("out.jpg"), &scratch.sky(name), 0.03);
+    }
+}
+
+#[test]
+fn light_that_an_output_cannot_hold_is_never_lost_in_silence() {
+    let scratch = with_data("values");
+    assert!(scratch.run("convert dark.exr -o out.png").contains("nearly black"));
+    assert!(scratch.run("convert alpha_clouds.png -o out.png --exposure 2").contains("clipped"));
+    scratch.refuses(
+        1,
+        "convert calibrated.exr -o out.dds --for bevy",
+        &["too bright", "--exposure"],
+    );
+}

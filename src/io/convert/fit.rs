@@ -6,7 +6,7 @@ use glam::{DMat3, Mat3, Vec3};
 
 use super::{Choices, ConversionNote, Plan};
 use crate::adjust::Adjusted;
-use crate::color::{HALF_MAX, ToneCurve};
+use crate::color::{HALF_MAX, ToneCurve, luminance};
 use crate::io::{SaveError, TexelCoding};
 use crate::picture::Format;
 use crate::progress::Progress;
@@ -14,6 +14,12 @@ use crate::sky::{Description, Layout, Range, Reprojection, Sky};
 
 /// Light this far above white is rounding, and its loss needs no note.
 const ROUNDED_WHITE: f32 = 1.001;
+/// A sky whose mean is below this is under two levels of 8-bit sRGB.
+const DARKEST_IN_INTEGERS: f32 = 5e-4;
+/// A gain map can make up for about 25 stops.
+const DARKEST_WITH_GAIN_MAP: f32 = 5e-10;
+/// The mean of a sky that is comfortable to look at.
+const WELL_LIT: f32 = 0.25;
 /// Halves hold a sky for certain if its typical light is above this. Nearer their floor, it is checked.
 const SAFELY_LIT: f32 = 1.0 / 1024.0;
 
@@ -44,6 +50,7 @@ impl Plan {
         let exposure_ev = adjusted.exposure_ev + conversion.tone.exposure_ev;
         let (coding, format) = (choices.coding, self.stored_format(source, choices.coding));
         let range = range(source, color, exposure_ev.exp2(), format, conversion.tone.curve);
+        notes.extend(lost_light(source, exposure_ev, coding, format));
         let pass = Reprojection {
             projection: choices.layout.projection(),
             width: choices.size,
@@ -77,7 +84,7 @@ impl Plan {
                 notes.extend(is_spread.then_some(ConversionNote::LightSpread(coding)));
                 fitted(moved, coding, format)
             }
-            Err(misfit) if conversion.write.pixels.is_none() => {
+            Err(misfit) if conversion.write.pixels.is_none() && self.may_use_floats(choices) => {
                 drop(moved);
                 notes.push(ConversionNote::WrittenAsFloats {
                     exposure_ev: exposure_ev + misfit.exposure_ev,
@@ -89,6 +96,37 @@ impl Plan {
             Err(misfit) => Err(SaveError::OutOfRange { coding, misfit, exposure_ev }),
         }
     }
+
+    fn may_use_floats(&self, choices: &Choices) -> bool {
+        self.conversion.engine.is_none_or(|engine| {
+            let preset = engine.preset(self.kind, Some(choices.layout));
+            preset.is_ok_and(|preset| preset.codings(self.kind).any(|it| it == TexelCoding::Float))
+        })
+    }
+}
+
+/// What the output's range loses with no curve to help: the highlights of a brightened picture, or
+/// all of a very dark sky.
+fn lost_light(
+    source: &Sky,
+    exposure_ev: f32,
+    coding: TexelCoding,
+    format: Format,
+) -> Option<ConversionNote> {
+    let darkest = match coding {
+        TexelCoding::GainMap => DARKEST_WITH_GAIN_MAP,
+        _ if format.is_hdr() => return None,
+        _ => DARKEST_IN_INTEGERS,
+    };
+    let gain = exposure_ev.exp2();
+    if source.is_hdr() {
+        let mean = luminance(source.brightness().mean);
+        let shown_at = || (WELL_LIT / mean).log2().round();
+        return (mean > 0.0 && mean * gain < darkest)
+            .then(|| ConversionNote::NearlyBlack { exposure_ev: shown_at() });
+    }
+    let clips = !format.is_hdr() && gain > 1.0 && source.brightness().peak * gain > ROUNDED_WHITE;
+    clips.then_some(ConversionNote::ExposedPastWhite)
 }
 
 /// What the pass does with light that `format` cannot hold.

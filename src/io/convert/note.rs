@@ -17,6 +17,13 @@ pub enum ConversionNote {
         /// The exposure before it.
         exposure_ev: f32,
     },
+    /// A picture was brightened past white, in an output that holds nothing brighter.
+    ExposedPastWhite,
+    /// The sky is too dark for the output to tell from black.
+    NearlyBlack {
+        /// The exposure that would show it.
+        exposure_ev: f32,
+    },
     /// The output cannot hold the sky's kind of alpha.
     AlphaDropped(Alpha),
     /// Some colours lie outside the output's primaries.
@@ -62,6 +69,15 @@ impl fmt::Display for ConversionNote {
         match self {
             Self::ToneMapped { curve, exposure_ev } => {
                 write!(f, "tone-mapped from HDR ({curve} curve, exposure {exposure_ev})")
+            }
+            Self::ExposedPastWhite => {
+                write!(f, "the exposure takes some colours past white, and they were clipped")
+            }
+            Self::NearlyBlack { exposure_ev } => {
+                write!(
+                    f,
+                    "the output is nearly black; an exposure of {exposure_ev} would show the sky"
+                )
             }
             Self::AlphaDropped(Alpha::Straight) => {
                 write!(f, "the output has no alpha channel, so transparency was dropped")

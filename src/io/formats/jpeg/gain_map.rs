@@ -29,6 +29,10 @@ const ISO_HAS_ONE_DENOMINATOR: u8 = 0x08;
 const OFFSET: f32 = 1.0 / 64.0;
 /// Light above this is checked against what a decoder will make of both pictures.
 const HOT: f32 = 16.0;
+/// A darker sky is brightened to this, where 8 bits are fine enough to keep its light.
+const LEAST_MEAN: f32 = 0.05;
+/// Past this many stops, ISO's fractions cannot hold the offset.
+const MOST_LIFT: f32 = 25.0;
 /// The quantisation of the map. Each level is up to 5% of light, so a coarser one would show.
 const MAP_STEP: u16 = 2;
 
@@ -126,18 +130,26 @@ struct Coded {
 }
 
 pub fn write(contents: &Contents, sink: &mut dyn Sink) -> Written {
-    let peak = contents.peak.max(1.0);
+    // Everything is encoded this many stops brighter, and the map's meaning takes them off again.
+    let lift = (LEAST_MEAN / contents.mean).log2().ceil().clamp(0.0, MOST_LIFT);
+    let peak = (contents.peak * lift.exp2()).max(1.0);
+    // A night's light is in its stars, which JPEG blurs as it does a sun.
+    let hot = if lift > 0.0 { 1.0 } else { HOT };
     // The base may come back a little under white where the sun is.
     let mut stops = peak.log2() + 0.5;
     let base_bands = Bands::of_quality(contents);
     let map_bands = base_bands.with_even_step(MAP_STEP);
     let gains = gains_up_to(stops);
-    let encode = |band: Picture, _| {
+    let encode = |mut band: Picture, _| {
+        if lift > 0.0 {
+            band =
+                band.mapped(Format::RgbFloat, |color| (color.truncate() * lift.exp2()).extend(1.0));
+        }
         // No channel is shown brighter than it is, so that no gain is negative.
         let shown =
             |color: Vec4| contents.curve.apply(color.truncate(), peak).min(color.truncate());
         let base = band.mapped(Format::Rgb8, |color| shown(color).extend(1.0));
-        encode_band(&band, &base, gains, [base_bands, map_bands])
+        encode_band(&band, &base, gains, hot, [base_bands, map_bands])
     };
     let (mut bases, mut maps, mut shortfall) = (Vec::new(), Vec::new(), DVec2::ZERO);
     contents.each_band(contents.picture(), base_bands.rows(), encode, |coded: Coded| {
@@ -148,10 +160,10 @@ pub fn write(contents: &Contents, sink: &mut dyn Sink) -> Written {
     })?;
     // A sun of a few texels is left some percent out by rounding. Stretching the range mends that.
     if shortfall.y > 0.0 {
-        stops += (shortfall.x / shortfall.y) as f32;
+        stops += (shortfall.x / shortfall.y).clamp(-0.25, 0.25) as f32;
     }
 
-    let map = map_bands.join(&maps, &map_segments(stops))?;
+    let map = map_bands.join(&maps, &map_segments(stops, lift))?;
     let mut segments = metadata_segments(contents, container(contents, map.len()))?;
     segments.extend(ISO_GAIN_MAP.with(&[0; 4]));
     let index_at = Bands::segments_at(&bases) + segments.len() + MULTI_PICTURE.header_bytes();
@@ -163,7 +175,13 @@ pub fn write(contents: &Contents, sink: &mut dyn Sink) -> Written {
     Ok(sink.write_all(&map)?)
 }
 
-fn encode_band(band: &Picture, base: &Picture, gains: Gains, bands: [Bands; 2]) -> Written<Coded> {
+fn encode_band(
+    band: &Picture,
+    base: &Picture,
+    gains: Gains,
+    hot_from: f32,
+    bands: [Bands; 2],
+) -> Written<Coded> {
     let level = |light: Vec3, shown: Vec3| {
         let stops = ((light + OFFSET) / (shown + OFFSET)).map(f32::log2);
         (stops / gains.most * 255.0 + 0.5).to_array().map(|level| level as u8)
@@ -181,7 +199,7 @@ fn encode_band(band: &Picture, base: &Picture, gains: Gains, bands: [Bands; 2]) 
             if light.truncate().cmpgt(shown.truncate() * 1.01 + OFFSET / 100.0).any() {
                 levels[y * width + x] = level(light.truncate(), shown.truncate());
             }
-            if light.max_element() > HOT {
+            if light.truncate().max_element() > hot_from {
                 hot.push((x, y, light.truncate()));
             }
         }
@@ -220,26 +238,26 @@ fn container(contents: &Contents, map_length: usize) -> Packet {
     packet
 }
 
-fn map_segments(stops: f32) -> Vec<u8> {
+fn map_segments(stops: f32, lift: f32) -> Vec<u8> {
     let mut packet = Packet::default();
     packet.set(HDRGM, "Version", "1.0");
     packet.set(HDRGM, "BaseRenditionIsHDR", "False");
     // In the order of ISO's fractions.
     let values = [
         ("HDRCapacityMin", 0.0),
-        ("HDRCapacityMax", stops),
-        ("GainMapMin", 0.0),
-        ("GainMapMax", stops),
+        ("HDRCapacityMax", (stops - lift).max(0.25)),
+        ("GainMapMin", 0.0 - lift),
+        ("GainMapMax", stops - lift),
         ("Gamma", 1.0),
         ("OffsetSDR", OFFSET),
-        ("OffsetHDR", OFFSET),
+        ("OffsetHDR", OFFSET / lift.exp2()),
     ];
     let mut iso = vec![0, 0, 0, 0, ISO_IN_BASE_PRIMARIES];
     for (name, value) in values {
-        const DENOMINATOR: u32 = 1 << 20;
+        let denominator: u32 = if value.abs() < 1.0 { 1 << 31 } else { 1 << 20 };
         packet.set(HDRGM, name, value);
-        iso.extend(((value * DENOMINATOR as f32) as u32).to_be_bytes());
-        iso.extend(DENOMINATOR.to_be_bytes());
+        iso.extend(((value * denominator as f32) as i32).to_be_bytes());
+        iso.extend(denominator.to_be_bytes());
     }
     [XMP.with(packet.finish().unwrap_or_default().as_bytes()), ISO_GAIN_MAP.with(&iso)].concat()
 }
