@@ -101,7 +101,7 @@ def quake(cases, _):
         game = case.folder / "id1"
         shutil.copytree(HERE / "quake", game)
         shutil.copytree(case.folder / "env", game / "env")
-        run(["fteqcc", "game.qc", "-o", "progs.dat"], game)
+        run(["fteqcc"], game)
         # Quake's yaw turns left, and its pitch looks down.
         steps = [re.search(r"loadsky \S+", case.snippet)[0]]
         for index, (yaw, pitch) in enumerate(VIEWS):

@@ -127,16 +127,20 @@ fn irradiance(harmonics: &Harmonics, scale: f32, irradiance_texture: DiffuseMap)
     // Babylon's world is our cube space.
     let at =
         |normal: Vec3| harmonics.evaluate(normal.normalize() * Vec3::new(1.0, 1.0, -1.0)) / scale;
-    let linear = |axis: Vec3| ((at(axis) - at(-axis)) / 2.0).to_array();
     let even = |axis: Vec3| (at(axis) + at(-axis)) / 2.0;
-    let product = |a: Vec3, b: Vec3| (even(a + b) - even(a - b)).to_array();
+    let mean = Vec3::AXES.map(even).iter().sum::<Vec3>() / 3.0;
+    // It takes the terms to have been through the cosine lobe twice, and undoes that once as it loads
+    // them. The lobe keeps 2/3 of the first band and 1/4 of the second.
+    let linear = |axis: Vec3| ((at(axis) - at(-axis)) / 2.0 * 2.0 / 3.0).to_array();
+    let square = |axis: Vec3| (mean + (even(axis) - mean) / 4.0).to_array();
+    let product = |a: Vec3, b: Vec3| ((even(a + b) - even(a - b)) / 4.0).to_array();
     Irradiance {
         x: linear(Vec3::X),
         y: linear(Vec3::Y),
         z: linear(Vec3::Z),
-        xx: even(Vec3::X).to_array(),
-        yy: even(Vec3::Y).to_array(),
-        zz: even(Vec3::Z).to_array(),
+        xx: square(Vec3::X),
+        yy: square(Vec3::Y),
+        zz: square(Vec3::Z),
         xy: product(Vec3::X, Vec3::Y),
         yz: product(Vec3::Y, Vec3::Z),
         zx: product(Vec3::Z, Vec3::X),

@@ -140,7 +140,14 @@ impl Job<'_> {
                 plan.convert(sunless, Layout::Equirect, self.progress)?.to_bytes(self.progress)?,
             );
         }
+        // An earlier bake's sky without its sun would not belong with this one.
+        let stale = self.folder.join("sky-without-sun.hdr");
+        let is_stale =
+            !paths.contains(&stale) && stale.exists() && self.checked(vec![stale.clone()]).is_ok();
         self.write(&paths, contents, &bake, 1.0)?;
+        if is_stale {
+            std::fs::remove_file(&stale).map_err(|cause| SaveError::Io { path: stale, cause })?;
+        }
         let files = BakedFiles::Sky {
             whole: whole.into(),
             without_sun: without_sun.map(Box::new),

@@ -5,7 +5,7 @@ use welkin::glam::Vec3;
 use welkin::{Format, Picture};
 
 use crate::fixtures::*;
-use crate::solver::scenes::{Kind, scene};
+use crate::scenes::{Kind, scene};
 use crate::support::*;
 
 /// The first finding, which must be of this kind.

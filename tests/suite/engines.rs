@@ -127,6 +127,7 @@ fn what_an_engine_cannot_load_is_refused_with_options_that_work() {
         ("-o a.ktx2 --for threejs --size 30", "--size 32", "-o a.ktx2 --for threejs --size 32"),
         ("-o a.ktx2 --for godot", "-o sky.dds --to cube", "-o sky.dds --to cube --for godot"),
         ("-o a.hdr --for bevy", "-o sky.ktx2 --to cube", "-o sky.ktx2 --to cube --for bevy"),
+        ("-o a.jpg --for godot --pixels gainmap", "--pixels 8", "-o a.jpg --for godot --pixels 8"),
         ("-o a.tga --for quake", "-o sky_{face}.tga", "-o sky_{face}.tga --for quake"),
         ("-o a.dds --for unreal --size 12", "--size 16", "-o a.dds --for unreal --size 16"),
     ] {
@@ -169,6 +170,9 @@ fn a_bake_for_an_engine_that_filters_its_own_light_counts_the_sun_once() {
         "{sunless} {sun} {whole}"
     );
 
+    scratch.run("bake sky.exr -o threejs --for threejs --sun remove");
+    assert!(!scratch.path("threejs/sky-without-sun.hdr").exists());
+
     scratch.save("mine/sky.png", &panorama(32, Format::Rgb8, &waves));
     scratch.save("plain.png", &panorama(32, Format::Rgb8, &waves));
     scratch.refuses(1, "bake plain.png -o mine --for godot", &["not from an earlier bake"]);
@@ -177,7 +181,7 @@ fn a_bake_for_an_engine_that_filters_its_own_light_counts_the_sun_once() {
 #[test]
 fn babylons_file_holds_every_level_and_the_diffuse_light() {
     let scratch = Scratch::new();
-    // Its irradiance over pi is 2 + 2/3 x + 1/3 z.
+    // Its irradiance over pi is 2 + 2/3 x + 1/3 z. Babylon stores the slopes at 2/3 of that.
     write_exr(&scratch.path("sky.exr"), 128, 64, |x, y| {
         Vec3::splat(2.0 + panorama_direction(x, y, 128).dot(Vec3::new(1.0, 0.0, 0.5)))
     });
@@ -187,7 +191,7 @@ fn babylons_file_holds_every_level_and_the_diffuse_light() {
     let end = file.iter().position(|&byte| byte == 0).unwrap();
     let manifest: serde_json::Value = serde_json::from_slice(&file[8..end]).unwrap();
     for (term, expected) in
-        [("x", 2.0 / 3.0), ("y", 0.0), ("z", 1.0 / 3.0), ("xx", 2.0), ("zz", 2.0), ("xy", 0.0)]
+        [("x", 4.0 / 9.0), ("y", 0.0), ("z", 2.0 / 9.0), ("xx", 2.0), ("zz", 2.0), ("xy", 0.0)]
     {
         assert!(
             (manifest["irradiance"][term][0].as_f64().unwrap() - expected).abs() < 0.01,
@@ -213,6 +217,7 @@ fn babylons_file_holds_every_level_and_the_diffuse_light() {
 #[test]
 fn the_manual_shows_the_lines_that_are_printed() {
     let (scratch, manual) = (with_sun(), include_str!("../../docs/engines.md"));
+    scratch.run("convert sky.exr -o sunset.hdr");
     let mut shown = 0;
     for (command, rest) in
         manual.split("```sh\nwelkin ").skip(1).filter_map(|block| block.split_once("\n```\n\n```"))

@@ -10,7 +10,7 @@ use welkin::sky::{Engine, Layout, Reading};
 use welkin::{Cubemap, Format, Named, Picture, Sky};
 
 use crate::fixtures::*;
-use crate::solver::scenes::{Kind, scene};
+use crate::scenes::{Kind, scene};
 use crate::support::*;
 
 fn data(name: &str) -> PathBuf {
@@ -269,6 +269,33 @@ fn shapes_keep_their_layout_however_badly_they_join() {
     }
     scratch.save("sky.png", &panorama(256, Format::Rgb8, &|at| waves(at) * f32::from(at.y > 0.0)));
     assert_eq!(scratch.run("info sky.png"), "");
+}
+
+#[test]
+fn a_sweep_in_the_shape_of_a_row_is_never_cut_into_faces() {
+    let scratch = Scratch::new();
+    for (kind, seed) in [Kind::Landscape, Kind::Cartoon, Kind::Snow]
+        .into_iter()
+        .flat_map(|kind| (0..4).map(move |seed| (kind, seed)))
+    {
+        let cube = scene(kind, seed);
+        let sweep = picture(360, 60, Format::Rgb8, |x, y| {
+            let (across, ahead) = ((x as f32 / 180.0 - 1.0) * PI).sin_cos();
+            cube.sample(Vec3::new(across, (30.0 - y as f32) * PI / 180.0, ahead)).truncate()
+        });
+        scratch.save("sweep.jpg", &sweep);
+        let error = Sky::open(scratch.path("sweep.jpg")).unwrap_err();
+        assert_eq!(error.readings()[0], Reading::Layout(Layout::Cylinder), "{kind:?} {seed}");
+    }
+}
+
+#[test]
+fn padding_is_cropped_even_where_the_floor_is_black() {
+    let (scratch, whole) =
+        (Scratch::new(), panorama(208, Format::Rgb8, &|at| waves(at) * f32::from(at.y > -0.6)));
+    let padded = |x, y| if x < 208 && y < 104 { whole.get(x, y).truncate() } else { Vec3::ZERO };
+    scratch.save("sky.png", &picture(224, 128, Format::Rgb8, padded));
+    assert_eq!(scratch.sky("sky.png"), Sky::equirect(whole));
 }
 
 #[test]

@@ -1,20 +1,13 @@
 //! Faces that do not fit are put right, and sound ones are left alone.
 
-#[path = "engines.rs"]
-mod engines;
-#[path = "layouts.rs"]
-mod layouts;
-#[path = "scenes.rs"]
-pub mod scenes;
-
 use welkin::cube::{Edge, Face, Turn};
 use welkin::glam::Vec3;
 use welkin::sky::{Arrangement, Examination, Seams, Trust};
 use welkin::{Cubemap, Format, Named};
 
 use crate::fixtures::*;
+use crate::scenes::{KINDS, scene};
 use crate::support::*;
-use scenes::{KINDS, scene};
 
 /// A random order with random turns, and in a third of cases mirrors too.
 pub fn shuffle(random: &mut Random) -> Arrangement {

@@ -15,7 +15,7 @@ pub struct Preset {
     pub layout: Layout,
     /// The kinds of file, the most usual first.
     pub kinds: &'static [FileKind],
-    /// The codings that it takes, where the kind of file has them. Empty if it takes them all.
+    /// The codings that it takes, where the kind of file has them. Empty for all but a gain map.
     codings: &'static [TexelCoding],
     sizes: Sizes,
 }
@@ -42,8 +42,9 @@ impl Preset {
 
     /// The codings of `kind` that the engine takes.
     pub fn codings(&self, kind: FileKind) -> impl Iterator<Item = TexelCoding> {
-        let is_taken =
-            |coding: &TexelCoding| self.codings.is_empty() || self.codings.contains(coding);
+        let is_taken = |coding: &TexelCoding| {
+            self.codings.contains(coding) || (self.codings.is_empty() && *coding != GainMap)
+        };
         kind.codings().iter().copied().filter(is_taken)
     }
 
@@ -83,7 +84,8 @@ impl Engine {
             ],
             // It loads any other KTX2 cube as one flat face.
             Self::ThreeJs => vec![
-                preset(Equirect, &[Radiance, Exr, Png, Jpeg, WebP]),
+                preset(Equirect, &[Radiance, Exr, Png, Jpeg, WebP])
+                    .only(&[Eight, Sixteen, Half, Float, GainMap]),
                 preset(Faces, &[Png, Jpeg, WebP, Radiance]).only(&[Eight, Sixteen, Float]),
                 preset(Cube, &[Ktx2]).only(&[Bc7]),
                 preset(Cube, &[Dds]).only(&[Eight, Bc6h]),

@@ -5,7 +5,7 @@ use super::sheet_clues::{background, cuts, sheet_for, shows_cross};
 use super::{Appearance, Layout, Reading, Sheet, Span};
 use crate::cube::Side;
 use crate::picture::Picture;
-use crate::sky::{Area, Border, Engine, Seams, Shades, Trust, mean_gap, spread};
+use crate::sky::{Area, Border, Engine, Seams, Shades, mean_gap, spread};
 
 /// Scaling a picture rounds its sides, and some stitchers crop a few rows. This share is forgiven.
 const SHAPE_SLACK: f64 = 0.005;
@@ -141,12 +141,8 @@ fn judge_sheet(picture: &Picture, layout: Layout, sheet: &Sheet) -> Verdict {
             let readings = optifine.into_iter().chain([Reading::Layout(layout)]);
             Verdict::Uncertain(Appearance::Featureless, readings.collect())
         }
-        Layout::Row if cuts(picture, sheet)[0] == 0 => {
-            // A row in a sweep's order still has a cut before its top face.
-            let seams = seams();
-            if seams.torn_count() < 2 || seams.solve(Trust::Nothing).is_some() {
-                return settled("");
-            }
+        // Any row of faces has two cuts or more, round its top and bottom. A sweep may have one by chance.
+        Layout::Row if cuts(picture, sheet)[0] < 2 && seams().torn_count() >= 2 => {
             let mut readings = readings_of_wide(picture);
             readings.push(Reading::Layout(layout));
             Verdict::Uncertain(Appearance::UnbrokenRow, readings)
@@ -229,24 +225,35 @@ fn readings_of_wide(picture: &Picture) -> Vec<Reading> {
 /// The panorama in the top left of a picture that was padded with black to a whole number of tiles.
 fn padded_panorama(picture: &Picture) -> Option<Area> {
     const LINES: usize = 16;
+    /// How far a JPEG block smears the picture into its padding, in texels.
+    const RINGING: usize = 8;
     let (width, height, shades) = (picture.width(), picture.height(), Shades::for_picture(picture));
     let is_lit = |x: usize, y: usize| shades.of(picture, x, y).max_element() > PADDING;
     if height < 2 * LINES || is_lit(width - 1, height - 1) || !is_lit(0, 0) {
         return None;
     }
-    // Nearly all lines through the picture must end at one place, give or take a JPEG block's ringing.
-    let common_end = |length: usize, is_lit: &dyn Fn(usize, usize) -> bool| {
+    // Where each of some lines through the picture ends, nearest first.
+    let ends = |length: usize, is_lit: &dyn Fn(usize, usize) -> bool| {
         let end =
             |line: usize| (0..length).rev().find(|&at| is_lit(line, at)).map_or(0, |at| at + 1);
         let mut ends: Vec<usize> = (0..LINES).map(end).collect();
         ends.sort_unstable();
-        (ends[LINES - 1] - ends[LINES / 4] <= 8).then_some(ends[LINES / 4])
+        ends
     };
     // The picture fills more than half of each side, so these lines lie within it.
     let place = |line: usize, size: usize| (2 * line + 1) * size / (4 * LINES);
-    let right = common_end(width, &|line, x| is_lit(x, place(line, height)))?;
-    let bottom = common_end(height, &|line, y| is_lit(place(line, width), y))?;
-    let area = Area { origin: [0, 0], size: [right, bottom] };
-    let is_padded = area != Area::of(picture) && 2 * right > width && 2 * bottom > height;
-    (is_padded && has_shape(area.size, 2)).then_some(area)
+    let rights = ends(width, &|line, x| is_lit(x, place(line, height)));
+    let bottoms = ends(height, &|line, y| is_lit(place(line, width), y));
+    let is_straight = |ends: &[usize]| ends[LINES - 1] - ends[LINES / 4] <= RINGING;
+    let right = rights[LINES / 4];
+    // A floor may be as black as the padding, so padding at the right is enough to say where it ends.
+    let size = if right < width { [right / 2 * 2, right / 2] } else { [width, bottoms[LINES / 4]] };
+    let area = Area { origin: [0, 0], size };
+    let is_padded = area != Area::of(picture)
+        && is_straight(&rights)
+        && (is_straight(&bottoms) || right < width)
+        && (2 * size[0] > width && 2 * size[1] > height)
+        && size[1] <= height
+        && bottoms[LINES - 1] <= size[1] + RINGING;
+    (is_padded && has_shape(size, 2)).then_some(area)
 }

@@ -5,9 +5,9 @@ use glam::DVec2;
 use super::detect::{
     Verdict, folds_like_octahedron, has_shape, has_square_cells, is_stereo_pair, judge, wraps,
 };
-use super::disc::{Disc, Lens, halves, shared_angle_deg, sharpened};
+use super::disc::{Disc, Lens, halves, shared_angle_deg};
 use super::sheet_clues::{sheet_for, upright_last_cell};
-use super::warp::{Band, Cells, blacked_out};
+use super::warp::{Band, Cells, blacked_out, sharpened};
 use super::{Appearance, Layout, LayoutError, LayoutNote, Reading, Setting, Span, Warp};
 use crate::picture::{Picture, SizeError, check_size};
 use crate::progress::{Cancelled, Progress};
@@ -240,7 +240,7 @@ impl Job<'_> {
                     });
                 }
                 let warp = Warp::Cells(Box::new(Cells::new(sheet, &picture, is_equiangular)));
-                self.unwrap(picture, &warp)?
+                self.unwrap(if is_equiangular { sharpened(picture) } else { picture }, &warp)?
             }
         };
         let mended = (layout == Layout::VerticalCross).then(|| upright_last_cell(&sky.levels()[0]));

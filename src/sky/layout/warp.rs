@@ -248,3 +248,27 @@ pub(super) fn blacked_out(mut panorama: Picture, region: &Region) -> Picture {
     });
     panorama
 }
+
+/// Makes up for the blur that unwrapping adds. A large picture is softer than its texels already.
+pub(super) fn sharpened(picture: Picture) -> Picture {
+    /// Bilinear filtering adds a variance of 1/6 of a texel squared, and this takes off a fifth of one.
+    const AMOUNT: f32 = 0.1;
+    const LARGEST: usize = 1024;
+    /// Beside a light this many times brighter, nothing is moved, so that a sun keeps its strength.
+    const LAMP: f32 = 30.0;
+    let (width, height) = (picture.width(), picture.height());
+    if width.min(height) > LARGEST {
+        return picture;
+    }
+    Picture::zeroed(width, height, picture.format().for_filtering()).painted(|x, y| {
+        let here = picture.get(x, y);
+        let beside = [[x.max(1) - 1, y], [x + 1, y], [x, y.max(1) - 1], [x, y + 1]]
+            .map(|[x, y]| picture.get(x.min(width - 1), y.min(height - 1)));
+        let (least, most) =
+            (beside.into_iter().fold(here, Vec4::min), beside.into_iter().fold(here, Vec4::max));
+        if most.truncate().max_element() > 1.0_f32.max(LAMP * least.truncate().max_element()) {
+            return here;
+        }
+        (here + AMOUNT * (4.0 * here - beside.iter().sum::<Vec4>())).clamp(least, most)
+    })
+}

@@ -23,6 +23,8 @@ const MOST_LEFT_OF_SEVERED: f32 = 0.55;
 const MOST_SEVERED: f32 = 3.0;
 /// The share of its hard steps that a drawing may keep after a repair.
 const MOST_HARD_STEPS_LEFT: f32 = 0.12;
+/// An outline that is off by one run makes a larger step than this.
+const EXACT_STEP: f32 = 0.75;
 /// A horizon crosses four edges, and an outline may run along one of them.
 pub(super) const FEWEST_CROSSED: usize = 3;
 
@@ -43,6 +45,7 @@ struct Change {
     kept: Vec<Meeting>,
     /// Whether it mirrors a face and changes another too. There are many such ways, so one often fits by chance.
     is_far_fetched: bool,
+    has_walls: bool,
 }
 
 impl Change {
@@ -71,9 +74,19 @@ impl Change {
         let [broken, made, kept] = [&self.broken, &self.made, &self.kept]
             .map(|meetings| sum(meetings, Meeting::hard_steps));
         let newly_crossed = self.made.iter().filter(|meeting| meeting.is_crossed()).count();
-        let is_exact = made + kept <= MOST_HARD_STEPS_LEFT * broken
-            || (made == 0.0 && newly_crossed >= FEWEST_CROSSED);
-        is_exact && (broken == 0.0 || !self.is_far_fetched)
+        // Towers of about one height are common, so they must match to the texel.
+        if self.has_walls && broken > 0.0 {
+            return self
+                .made
+                .iter()
+                .chain(&self.kept)
+                .all(|meeting| meeting.seam().step < EXACT_STEP);
+        }
+        if self.is_far_fetched {
+            return broken + made + kept == 0.0;
+        }
+        made + kept <= MOST_HARD_STEPS_LEFT * broken
+            || (made == 0.0 && newly_crossed >= FEWEST_CROSSED)
     }
 
     fn is_repair(&self) -> bool {
@@ -84,7 +97,9 @@ impl Change {
         let mends_shading = self.cuts(Meeting::soft_excess, LEAST_MISFIT, MOST_LEFT)
             && self.cuts(Meeting::tear, LEAST_MISFIT / 2.0, MOST_LEFT)
             && self.crossed_edges() >= 2 * FEWEST_CROSSED;
-        self.mends_severed_edges() || mends_details || mends_shading
+        // A plain face can only seem to fit better, where a JPEG sheet's cells bleed into each other.
+        let is_shown = self.made.iter().any(Meeting::is_crossed);
+        self.mends_severed_edges() || (is_shown && (mends_details || mends_shading))
     }
 }
 
@@ -138,6 +153,7 @@ impl Seams {
             made: meetings(&after, &before, false),
             kept: meetings(&after, &before, true),
             is_far_fetched,
+            has_walls: self.has_walls,
         })
     }
 }

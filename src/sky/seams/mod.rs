@@ -8,6 +8,7 @@ mod joins;
 mod paints;
 mod search;
 mod shades;
+mod skyline;
 mod solve;
 mod upright;
 
@@ -31,6 +32,7 @@ pub struct Seams {
     /// The texels, or blocks of pixel art, along an edge.
     length: usize,
     thumbnails: Thumbnails,
+    has_walls: bool,
 }
 
 /// Two stored borders that an arrangement puts together.
@@ -72,6 +74,7 @@ impl Seams {
             borders: std::array::from_fn(border),
             length: cube.size() / grain,
             thumbnails: Thumbnails::new(cube, shades),
+            has_walls: skyline::has_walls(cube, shades),
         }
     }
 

@@ -234,7 +234,8 @@ impl<'a> Files<'a> {
                 slots(["SkyboxFt", "SkyboxBk", "SkyboxUp", "SkyboxDn", "SkyboxRt", "SkyboxLf"])
             ),
             (Engine::Minecraft, _) => {
-                "Put the faces in a resource pack as panorama_0.png to panorama_5.png, in\n\
+                "Minecraft finds the faces only as panorama_0.png to panorama_5.png, so rename them if they\n\
+                 are called anything else. Put them in a resource pack, in\n\
                  assets/minecraft/textures/gui/title/background."
                     .into()
             }
@@ -244,9 +245,12 @@ impl<'a> Files<'a> {
             ),
             _ => {
                 let stem = self.paths[0].file_stem().unwrap_or_default().to_string_lossy();
-                let name = stem.strip_suffix("_ft").unwrap_or("NAME");
+                let (name, verb) = match stem.strip_suffix("_ft") {
+                    Some(name) => (name, "Keep"),
+                    None => ("sky", "Quake will not find these names. Rename"),
+                };
                 format!(
-                    "Put the faces in the game's env folder, named like {name}_ft.{}. Then:\n  \
+                    "{verb} the faces as {name}_ft.{} and so on, in the game's env folder. Then:\n  \
                      in DarkPlaces, give worldspawn the key \"sky\" \"env/{name}\", or type: loadsky env/{name}\n  \
                      in a Quake III sky shader, write: skyParms env/{name} - -",
                     self.kind.extension()
