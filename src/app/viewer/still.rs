@@ -16,6 +16,10 @@ const REST: Duration = Duration::from_millis(150);
 const GPU_BAND_PIXELS: u32 = 600_000;
 const SOFTWARE_BAND_PIXELS: u32 = 60_000;
 
+/// Refining blurs across neighbouring pixels, so a band is drawn with this many more rows on each
+/// side. It is also what the rows of a band are a multiple of, so that sample patterns line up.
+const MARGIN_ROWS: u32 = 8;
+
 /// All that decides the picture under the interface, apart from the sky and the scene.
 #[derive(Clone, Copy, PartialEq)]
 pub struct Shot {
@@ -53,7 +57,8 @@ impl Still {
     ) -> Result<Self, GpuError> {
         let is_software = gpu.adapter.get_info().device_type == wgpu::DeviceType::Cpu;
         let band_pixels = if is_software { SOFTWARE_BAND_PIXELS } else { GPU_BAND_PIXELS };
-        let height = (band_pixels / shot.size.width).clamp(1, shot.size.height);
+        let rows = (band_pixels / shot.size.width).clamp(1, shot.size.height);
+        let height = rows.next_multiple_of(MARGIN_ROWS) + 2 * MARGIN_ROWS;
         let create = |label, size| {
             flat_texture(&gpu.device, label, size, shot.format).create_view(&Default::default())
         };
@@ -82,15 +87,18 @@ impl Still {
         let frame = Frame {
             quality: Quality::Refined,
             size_px: shot.size_px(),
-            offset_px: Vec2::new(0.0, top as f32),
+            offset_px: Vec2::new(0.0, top as f32 - MARGIN_ROWS as f32),
             ..shot.draft(&self.band)
         };
         renderer.draw(encoder, frame, &shot.view)?;
-        let height = band.height().min(shot.size.height - top);
+        let height = (band.height() - 2 * MARGIN_ROWS).min(shot.size.height - top);
         let origin = wgpu::Origin3d { y: top, ..wgpu::Origin3d::ZERO };
         let place = wgpu::TexelCopyTextureInfo { origin, ..self.kept.texture().as_image_copy() };
         encoder.copy_texture_to_texture(
-            band.as_image_copy(),
+            wgpu::TexelCopyTextureInfo {
+                origin: wgpu::Origin3d { y: MARGIN_ROWS, ..origin },
+                ..band.as_image_copy()
+            },
             place,
             wgpu::Extent3d { height, ..shot.size },
         );
