@@ -33,7 +33,7 @@ def while_sliding(window, xdotool, row_y, words):
     xdotool(f"search --name welkin windowfocus mousemove 160 {row_y} sleep 1 mousedown 1")
     lines = []
     for step in range(40):
-        xdotool(f"mousemove {140 + step} {row_y}")
+        xdotool(f"mousemove {128 + 10 * (step % 8)} {row_y}")
         lines.append((wait_for(window, words), time.perf_counter()))
     xdotool("mouseup 1")
     return lines
