@@ -33,7 +33,7 @@ equirect/examplepano.jpg|equirect 1024 1 false
 equirect/kennydude_partial.jpg|equirect 764 1 false
 equirect/py360_demo_equirec.png|equirect 256 1 false
 equirect/playcanvas_space.webp|equirect 444 1 false
-equirect/spruit_sunrise_2k.hdr.jpg|equirect 512 1 false
+equirect/spruit_sunrise_2k.hdr.jpg|equirect 512 1 true
 hdr/spruit_sunrise_1k.hdr|equirect 256 1 true
 hdr/spot1Lux.hdr|equirect 256 1 true
 hdr/venice_sunset_1k.hdr|equirect 256 1 true
