@@ -18,6 +18,11 @@ from mathutils import Matrix, Vector
 
 WIDTH, HEIGHT = 480, 270
 SAMPLES = 64
+# A glint is far smaller than a pixel but can hold half of an object's light, so the pixels round it
+# are traced again with this many samples.
+GLINT_SAMPLES, GLINT_REACH, GLINT_CONTRAST = 4096, 3, 30
+# Cycles averages over each pixel, so welkin draws this many times larger and is averaged down.
+FINER = 3
 FOV_DEG, PITCH_DEG, DISTANCE = 60, -7, 6
 TOLERANCE = 0.05
 # Cycles finds the sun in a perfect mirror only by chance. This much blur lets it aim at the sun,
@@ -150,18 +155,32 @@ def set_sky(path, floor, scene):
     floor.active_material = surface(matte)
 
 
-def trace(path):
+def trace(path, samples, box=(0, 0, WIDTH, HEIGHT)):
     scene = bpy.context.scene
     render, cycles = scene.render, scene.cycles
     render.engine = "CYCLES"
     render.resolution_x, render.resolution_y = WIDTH, HEIGHT
+    render.use_border = render.use_persistent_data = True
+    render.border_min_x, render.border_max_x = box[0] / WIDTH, box[2] / WIDTH
+    render.border_min_y, render.border_max_y = box[1] / HEIGHT, box[3] / HEIGHT
     render.image_settings.file_format = "OPEN_EXR"
     render.filepath = str(path)
-    cycles.samples = SAMPLES
+    cycles.samples = samples
     cycles.use_denoising = cycles.use_adaptive_sampling = False
     cycles.sample_clamp_indirect = 0
     cycles.pixel_filter_type = "BOX"
     bpy.ops.render.render(write_still=True)
+    return read(path)
+
+
+def retrace_glints(traced, drawn, pixels, path):
+    light = (traced + drawn) @ LUMINANCE
+    for name in set(pixels.ravel()) - {""}:
+        y, x = np.unravel_index(np.argmax(light * (pixels == name)), light.shape)
+        if light[y, x] > GLINT_CONTRAST * np.median(light[pixels == name]):
+            box = (x - GLINT_REACH - 1, y - GLINT_REACH - 1, x + GLINT_REACH + 2, y + GLINT_REACH + 2)
+            inside = np.s_[y - GLINT_REACH : y + GLINT_REACH + 1, x - GLINT_REACH : x + GLINT_REACH + 1]
+            traced[inside] = trace(path, GLINT_SAMPLES, box)[inside]
 
 
 def save_side_by_side(rows, path):
@@ -194,12 +213,14 @@ def main():
     for sky in skies:
         panorama, ours, theirs = (folder / f"{sky.stem}-{part}.exr" for part in ["sky", "welkin", "cycles"])
         shown = ["--model", model] if model else ["--scene", "objects"]
-        view = f"--size {WIDTH}x{HEIGHT} --fov {FOV_DEG} --pitch {PITCH_DEG} --distance {DISTANCE}".split()
+        view = f"--size {FINER * WIDTH}x{FINER * HEIGHT} --fov {FOV_DEG} --pitch {PITCH_DEG}".split()
         subprocess.run([arguments.welkin, "convert", sky, "-o", panorama, "--to", "equirect"], check=True)
-        subprocess.run([arguments.welkin, "render", sky, "-o", ours, *shown, *view], check=True)
+        subprocess.run([arguments.welkin, "render", sky, "-o", ours, *shown, *view, "--distance", str(DISTANCE)], check=True)
         set_sky(panorama, floor, scene)
-        trace(theirs)
-        rows.append([read(ours), read(theirs)])
+        drawn = read(ours).reshape(HEIGHT, FINER, WIDTH, FINER, 3).mean((1, 3))
+        traced = trace(theirs, SAMPLES)
+        retrace_glints(traced, drawn, pixels, folder / "glint.exr")
+        rows.append([drawn, traced])
     save_side_by_side(rows, folder / "side-by-side.png")
 
     print("\n| Mean luminance, welkin over Cycles |", " | ".join(sky.stem for sky in skies), "|")

@@ -4,7 +4,7 @@
 // scene changes that of the open sky, which the bake knows exactly. Its alpha is the share of rays
 // that met their own object.
 
-const RAYS = 5.0;
+const RAYS = 7.0;
 // The faint gloss of a dielectric gets this many of them, and a metal's gets all.
 const GLOSS_RAYS = 2.0;
 // Stands in for a metal's colour in the weights of its rays.

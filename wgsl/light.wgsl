@@ -50,6 +50,9 @@ fn sky_light(direction: vec3f, spread: f32, sharp: bool) -> vec3f {
 // so the shadow does not shimmer when the camera moves.
 fn sun_visibility(position: vec3f, taps: u32) -> f32 {
     let clip = (stage.shadow_from_world * vec4f(position, 1.0)).xyz;
+    if max(abs(clip.x), abs(clip.y)) >= 1.0 {
+        return 1.0;
+    }
     let uv = clip.xy * vec2f(0.5, -0.5) + 0.5;
     let middle = 0.5 * f32(taps - 1u);
     var seen = 0.0;
@@ -58,7 +61,6 @@ fn sun_visibility(position: vec3f, taps: u32) -> f32 {
         for (var x = 0u; x < taps; x++) {
             let offset = vec2f(f32(x), f32(y)) - middle;
             let tent = middle + 1.0 - abs(offset);
-            // The map's outermost texels are empty, so whatever lies outside it is lit.
             seen += tent.x * tent.y * textureSampleCompareLevel(shadow_map, shadow_sampler, uv + offset / SHADOW_MAP_SIZE, min(clip.z, FARTHEST_SHADOW));
             weights += tent.x * tent.y;
         }

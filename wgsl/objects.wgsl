@@ -8,7 +8,7 @@ override UNLIT: bool;
 override BLENDED: bool;
 
 // How much of the change in the normal across a pixel widens the sun's glint.
-const GLINT_BLUR = 0.15;
+const GLINT_BLUR = 0.5;
 // Gathered light is another surface's if its distance is off by this share, beyond the surface's own slope.
 const DISTANCE_SLACK = 0.004;
 // The tint of the selected object: faint all over, and full toward its outline.

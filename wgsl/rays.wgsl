@@ -12,6 +12,8 @@ const RAY_OFFSET = 0.75;
 // A wall that is thinner than a cell has no node inside it, so a ray stops this many cells short.
 // Convex objects have no thin walls, and keep their true outlines.
 const SKIN = 0.35;
+// How much darker a neighbouring object usually is than what it hides. It was set against Cycles.
+const NEIGHBOUR_DARKNESS = 0.85;
 const FAR = 1e9;
 const ALL_FIELDS = 0xffffffffu;
 
@@ -84,6 +86,19 @@ fn trace(origin: vec3f, direction: vec3f, reach: f32, among: u32) -> Hit {
     return hit;
 }
 
+// The share of a surface's light that the other objects leave it, judged from their spheres.
+fn left_by_neighbours(surface: Surface, own_field: u32) -> f32 {
+    var covered = 0.0;
+    for (var index = 0u; index < stage.field_count; index++) {
+        let sphere = fields[index].sphere;
+        let toward = sphere.xyz - surface.position;
+        let nearness = inverseSqrt(max(dot(toward, toward), sphere.w * sphere.w));
+        let sine = sphere.w * nearness;
+        covered += select(sine * sine * max(dot(toward, surface.normal) * nearness, 0.0), 0.0, index == own_field);
+    }
+    return 1.0 - NEIGHBOUR_DARKNESS * min(covered, 1.0);
+}
+
 // The light that leaves a hit back along its ray. A glint is widened to the ray's cone, which is
 // how the sun reaches the floor and the other objects by way of a mirror.
 fn light_from(hit: Hit, origin: vec3f, direction: vec3f, spread: f32) -> vec3f {
@@ -93,7 +108,8 @@ fn light_from(hit: Hit, origin: vec3f, direction: vec3f, spread: f32) -> vec3f {
     let surface = Surface(origin + direction * hit.distance, normal, -direction, paint.rgb, paint.a, roughness);
     let response = respond(surface);
     let turn = spread * (1.0 + hit.distance / stage.floor_map_reach);
-    return response.glossy * quick_glossy_light(surface) + response.matte * quick_matte_light(surface) + sunlight(surface, response, turn * turn, 1u);
+    let ambient = response.glossy * quick_glossy_light(surface) + response.matte * quick_matte_light(surface);
+    return ambient * left_by_neighbours(surface, hit.field) + sunlight(surface, response, turn * turn, 1u);
 }
 
 // How far a ray goes before it meets the floor.

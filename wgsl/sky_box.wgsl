@@ -85,12 +85,18 @@ fn level_of_pixel(texel: vec3f) -> f32 {
 fn look_up_floor(in: Fragment) -> vec4f {
     let across = dpdx(texel_of(in));
     let down = dpdy(texel_of(in));
-    let along = select(down, across, dot(across, across) > dot(down, down));
-    let squared_length = max(dot(along, along), 1.0);
-    let area = cross(across, down);
-    let squared_width = max(dot(area, area) / squared_length, squared_length / (MOST_FLOOR_TAPS * MOST_FLOOR_TAPS));
-    let taps = round(sqrt(squared_length / max(squared_width, 1.0)));
-    let level = level_of(squared_width);
+    var along = vec3f(0.0);
+    var taps = 1.0;
+    var level = sky.first_level;
+    let squared_length = max(dot(across, across), dot(down, down));
+    // On a large screen most of the floor is magnified, and needs none of this.
+    if squared_length > 1.0 {
+        along = select(down, across, dot(across, across) > dot(down, down));
+        let area = cross(across, down);
+        let squared_width = max(dot(area, area) / squared_length, squared_length / (MOST_FLOOR_TAPS * MOST_FLOOR_TAPS));
+        taps = round(sqrt(squared_length / max(squared_width, 1.0)));
+        level = level_of(squared_width);
+    }
 
     // Software drivers run a loop's body once more than it needs, unless the test is at its end.
     var sum = vec4f(0.0);

@@ -30,7 +30,7 @@ use crate::bake::Bake;
 use crate::camera::LensError;
 use crate::gpu::{SkyTexture, pipeline};
 use crate::scene::Scene;
-use crate::view::{Mode, SkyStyle, View};
+use crate::view::{LensKind, Mode, SkyStyle, View};
 
 /// Every adapter offers this many samples, for every format that is drawn to.
 const SAMPLES: u32 = 4;
@@ -68,13 +68,16 @@ pub struct Renderer {
 impl Renderer {
     /// A renderer of `sky`, with an empty scene.
     pub fn new(sky: SkyTexture) -> Self {
-        let (device, any_target) = (sky.device(), Target::new(wgpu::TextureFormat::Rgba8UnormSrgb));
+        let adapter = sky.device().adapter_info();
+        let any_target = Target::new(wgpu::TextureFormat::Rgba8UnormSrgb);
         Self {
             skybox: Skybox::with_texture(sky.clone(), any_target),
             light: None,
             scene: Scene::default(),
             stage: None,
-            is_tiled: device.adapter_info().transient_saves_memory == Some(true),
+            is_tiled: adapter
+                .transient_saves_memory
+                .unwrap_or(adapter.backend == wgpu::Backend::Metal),
             depth: Transient::default(),
             multisampled: Transient::default(),
             sky,
@@ -153,12 +156,21 @@ impl Renderer {
         let multisampled = (target.samples > 1).then(|| {
             self.multisampled.get(device, "multisampled colour", size, target.color, SAMPLES)
         });
+        // A clear is free on a tiled GPU. On others it can cost as much as a sky that covers it all.
+        let is_covered = style.finite_half_size().is_none()
+            && style.unfold.is_none()
+            && view.lens == LensKind::Perspective;
+        let skips_clear = is_covered && !self.is_tiled && multisampled.is_none();
         let color = wgpu::RenderPassColorAttachment {
             view: multisampled.unwrap_or(frame.view),
             depth_slice: None,
             resolve_target: multisampled.map(|_| frame.view),
             ops: wgpu::Operations {
-                load: wgpu::LoadOp::Clear(wgpu::Color::BLACK),
+                load: if skips_clear {
+                    wgpu::LoadOp::Load
+                } else {
+                    wgpu::LoadOp::Clear(wgpu::Color::BLACK)
+                },
                 store: if multisampled.is_some() {
                     wgpu::StoreOp::Discard
                 } else {

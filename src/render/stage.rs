@@ -22,6 +22,9 @@ use crate::view::{LensKind, View};
 
 /// The floor's maps are finest within this share of the scene's radius.
 const FLOOR_MAP_REACH: f32 = 0.7;
+/// The floor map is slow to trace, so a draft keeps it until the sun has moved this many radians.
+/// Beyond that, light would be seen to bounce off objects that are now in shadow.
+const STALE_SUN_ANGLE: f32 = 0.08;
 
 crate::gpu::shaders::uniform! {
     pub(super) struct Uniforms {
@@ -82,6 +85,8 @@ struct Uploaded {
     /// The light that the shadows were last drawn for, and the one that the floor map was refined for.
     shadowed: Option<Lighting>,
     traced: Option<Lighting>,
+    /// Where the sun was when the floor map was last traced, at either quality.
+    traced_sun: Option<Vec3>,
 }
 
 /// Tells one state of the light from another. Exposure changes no shadow, so it is left out.
@@ -185,14 +190,18 @@ impl Stage {
         if has_moved && take.light.sun.is_some() {
             self.draw_shadow_map(encoder, &uploaded.drawables, &prepared);
         }
-        // The floor map is slow to trace and changes little with the light, so a draft keeps it.
-        let traces =
-            if is_refined { uploaded.traced != lighting } else { uploaded.shadowed.is_none() };
+        let traces = if is_refined {
+            uploaded.traced != lighting
+        } else {
+            let is_near = |sun: Vec3| sun.distance(uniforms.sun_direction) < STALE_SUN_ANGLE;
+            !uploaded.traced_sun.is_some_and(is_near)
+        };
         if (traces || has_moved) && take.scene.floor_y.is_some() {
             self.draw_floor(encoder, &prepared, traces.then_some(take.frame.quality));
         }
-        if is_refined {
-            uploaded.traced = lighting.clone();
+        if traces {
+            uploaded.traced = lighting.clone().filter(|_| is_refined);
+            uploaded.traced_sun = Some(uniforms.sun_direction);
         }
         uploaded.shadowed = lighting;
 
@@ -256,6 +265,7 @@ impl Stage {
             sphere: Sphere::round(scene.objects.iter().flat_map(Object::world_points)),
             shadowed: None,
             traced: None,
+            traced_sun: None,
         }
     }
 
