@@ -6,6 +6,7 @@ use glam::Vec2;
 use welkin::adjust::Adjustments;
 use welkin::camera::{DepthDirection, Heading, Lens, Pose, Rig, Tour, TourMotion};
 use welkin::color::{Primaries, Tone, ToneCurve};
+use welkin::cube::CUBE_FROM_WORLD;
 use welkin::view::{
     HiddenFaces, LensKind, Magnifier, Mode, SceneKind, Shading, SkyStyle, Unfold, View,
 };
@@ -142,14 +143,17 @@ impl ViewArgs {
         self.model.as_deref()
     }
 
-    /// These options, looking where the sky's file asks, unless they aim the camera or turn the sky.
+    /// These options, looking where the sky's file asks, unless they aim the camera or the sun.
     pub fn starting_at(&self, heading: Heading) -> Self {
         let Adjustments { rotate, mirror, sun_at_deg, .. } = self.adjustments();
-        let is_turned = rotate != Heading::default() || sun_at_deg.is_some();
-        if self.yaw.is_some() || self.tour.is_some() || is_turned {
+        if self.yaw.is_some() || self.tour.is_some() || sun_at_deg.is_some() {
             return self.clone();
         }
-        let yaw = Some(if mirror { -heading.yaw_deg } else { heading.yaw_deg });
+        // What the file points at goes round with the sky.
+        let turned = SkyStyle { rotate, mirror, ..SkyStyle::default() }.cube_from_world();
+        let toward = turned.transpose() * CUBE_FROM_WORLD * heading.forward().as_dvec3();
+        let heading = Heading::toward(toward.as_vec3());
+        let yaw = Some(heading.yaw_deg);
         let has_objects = self.model.is_some() || self.scene == Some(SceneKind::Objects);
         let pitch = self.pitch.or((!has_objects).then_some(heading.pitch_deg));
         Self { yaw, pitch, ..self.clone() }

@@ -11,7 +11,7 @@ use welkin::io::{FileKind, Outputs, WriteOptions, encode_picture};
 use welkin::render::Quality;
 use welkin::scene::Scene;
 use welkin::sky::Reorientation;
-use welkin::{Gpu, Offscreen, Picture, Renderer, SkyLevels, SkyTexture, View};
+use welkin::{Format, Gpu, Offscreen, Picture, Renderer, SkyLevels, SkyTexture, View};
 
 use super::Usage;
 use super::terminal::Progress;
@@ -97,7 +97,7 @@ impl Render {
         let (prepared, scene) =
             rayon::join(|| self.prepare_sky(&progress), || self.scene(&progress));
         let gpu = opening.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
-        let (Prepared { levels, view, mut inputs }, (scene, model_files), gpu) =
+        let (Prepared { levels, mut view, mut inputs }, (scene, model_files), gpu) =
             (prepared?, scene?, gpu?);
         inputs.extend(model_files);
         let outputs = Outputs::protecting(&inputs);
@@ -105,8 +105,15 @@ impl Render {
             (0..frames).try_for_each(|frame| outputs.check(&self.path_of(frame)))?;
         }
 
+        let mut gain = None;
         let offscreen = match format {
             Some(FileKind::Exr | FileKind::Radiance) => {
+                // Light that half floats cannot hold is drawn dimmer or brighter, and restored
+                // after. A model's own emission would not follow.
+                if levels.scale() != 1.0 && self.view.model().is_none() {
+                    gain = Some(levels.scale() * view.sky.tone.gain());
+                    view.sky.tone.exposure_ev = -levels.scale().log2();
+                }
                 Offscreen::float(&gpu, self.size, f32::INFINITY)
             }
             _ => {
@@ -132,13 +139,17 @@ impl Render {
         self.frames.into_iter().for_each(|frames| progress.count("frame", frames.into()));
         let views =
             (0..frames).map(|frame| self.turned(view, 360.0 * frame as f32 / frames as f32));
+        let restored = |picture: Picture| match gain {
+            Some(gain) => picture.mapped(Format::RgbFloat, |color| (color * gain).with_w(1.0)),
+            None => picture,
+        };
         let (sender, receiver) = mpsc::sync_channel(2);
         std::thread::scope(|scope| {
             let writer = scope.spawn(|| self.write_frames(receiver, format, outputs, &progress));
             // Sending fails only when the writer has stopped, and its error says why.
             let _ = offscreen
                 .frames(&mut renderer, views)
-                .try_for_each(move |picture| sender.send(picture).map_err(drop));
+                .try_for_each(move |picture| sender.send(picture.map(restored)).map_err(drop));
             writer.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
         })?;
         let next = self.path_of(frames);

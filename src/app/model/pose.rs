@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
-use glam::{Mat4, Quat, Vec3};
+use glam::{Mat3, Mat4, Quat, Vec3};
 use gltf::json::mesh::{Primitive, Semantic};
 use gltf::json::validation::Checked;
 use gltf::json::{Index, Node, Skin};
@@ -46,6 +46,10 @@ pub fn instances(document: &Document) -> Result<Vec<Instance<'_>>> {
         let node = &root.nodes[index];
         let Some(mesh) = node.mesh.map(|mesh| document.get(mesh)).transpose()? else { continue };
         let joints = node.skin.map(|skin| joints(document, skin, &transforms)).transpose()?;
+        // A scale of zero hides a node, which must then not count when the model is framed.
+        if joints.is_none() && Mat3::from_mat4(transforms[index]) == Mat3::ZERO {
+            continue;
+        }
         let morph_weights = node.weights.as_deref().or(mesh.weights.as_deref()).unwrap_or_default();
         let has_positions = |primitive: &&Primitive| {
             primitive.attributes.contains_key(&Checked::Valid(Semantic::Positions))
