@@ -8,6 +8,7 @@ use crate::support::*;
 const EXAMPLE_FILES: &[&str] = &[
     "convert --builtin day -o sky.hdr --to equirect --size 512",
     "convert --builtin clear -o sunset.hdr --size 512 --sun-at 0,5",
+    "convert sky.hdr -o sky.exr",
     "convert sky.hdr -o pano.jpg",
     "convert sky.hdr -o skybox/{face}.png",
     "convert sky.hdr -o assets/sky/{face}.png",
