@@ -50,6 +50,14 @@
 
 #![deny(unsafe_code)]
 #![warn(missing_docs)]
+#![cfg_attr(
+    not(all(feature = "formats", feature = "gpu")),
+    allow(
+        dead_code,
+        unused_imports,
+        reason = "loading and drawing use the rest of the sky's code"
+    )
+)]
 
 // Each group imports only from those above it.
 pub mod camera;

@@ -34,7 +34,6 @@ pub use layout::{Appearance, Layout, LayoutError, LayoutNote, Reading, Setting, 
 pub(crate) use layout::{Request, Sheet, UnpackError, unpack};
 pub use levels::SkyLevels;
 use original::Original;
-#[allow(unused_imports, reason = "only files are this large")]
 pub(crate) use original::Rows;
 pub use overflow::OutOfRange;
 pub use region::{Coverage, Region};

@@ -49,7 +49,6 @@ pub struct Reprojection {
 pub(crate) enum Range {
     Clip,
     /// It is tone-mapped, for a sky with this peak.
-    #[cfg_attr(not(feature = "formats"), expect(dead_code))]
     Curve(ToneCurve, f32),
     /// It goes to the texels round it, if the format is a float one.
     Spread,

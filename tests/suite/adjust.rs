@@ -162,7 +162,8 @@ fn a_bake_without_the_sun_reports_it_and_the_two_add_up() {
         worst < 0.05 && (worst - number(&harmonics["error"]["worst"])).abs() < 0.003,
         "{worst}"
     );
-    assert!(number(&whole["spherical_harmonics"]["error"]["mean"]) > 0.1);
+    let error_with_sun = number(&whole["spherical_harmonics"]["error"]["mean"]);
+    assert!(error_with_sun > 10.0 * number(&harmonics["error"]["mean"]), "{error_with_sun}");
 }
 
 #[test]
