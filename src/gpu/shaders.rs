@@ -193,7 +193,8 @@ mod tests {
             let (module, info) =
                 pipeline_constants::process_overrides(&module, &info, None, &constants).unwrap();
 
-            let options = msl::Options { lang_version: (2, 0), ..Default::default() };
+            // Metal 2.1 came with macOS 10.14, and is the first to have invariant positions.
+            let options = msl::Options { lang_version: (2, 1), ..Default::default() };
             let (source, translation) =
                 msl::write_string(&module, &info, &options, &Default::default()).unwrap();
             assert!(

@@ -14,10 +14,12 @@ use crate::bake::{Bake, brdf_table};
 use crate::color::{Primaries, ToneCurve};
 use crate::picture::Format;
 use crate::progress::{Progress, Stage};
-use crate::sky::{Description, Projection, Range, Reprojection, Sky};
+use crate::sky::{Description, OutOfRange, Projection, Range, Reprojection, Sky};
 
 /// A scale of more stops than this, either way, is near the limits of a float itself.
 const MOST_SCALE_STOPS: i32 = 120;
+/// Making room for a sun may dim the rest of the sky to this, where half floats still have 7 bits.
+const DIMMEST_SCALED: f32 = 1.0 / 131_072.0;
 
 /// How a bake's cube maps are stored.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -204,6 +206,12 @@ impl CubeMap {
     fn stored(self, source: &Sky, scale: f32, progress: &Progress) -> Result<Sky, SaveError> {
         let Self { size, old_from_new, coding, format, .. } = self;
         let color = self.color / scale;
+        let typical =
+            || source.typical_light().map(|light| light * (color * Vec3::ONE).max_element());
+        if scale > 1.0 && typical().is_some_and(|light| light < DIMMEST_SCALED) {
+            let misfit = OutOfRange { exposure_ev: 1.0 };
+            return Err(SaveError::OutOfRange { coding, misfit, exposure_ev: 0.0 });
+        }
         let to =
             Reprojection { projection: Projection::Cube, width: size, old_from_new, color, format };
         let (cube, spread) = source.reprojected_within(&to, Range::Spread, progress)?;

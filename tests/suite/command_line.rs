@@ -58,10 +58,10 @@ fn wrong_usage_exits_2_and_says_what_is_wrong() {
 #[test]
 fn failures_exit_1_and_name_the_cause() {
     let scratch = Scratch::new();
+    scratch.refuses(1, "info .", &["no set of faces"]);
     scratch.write("notes.png", "not a picture at all");
     scratch.refuses(1, "render nowhere.png -o a.png", &["nowhere.png"]);
     scratch.refuses(1, "check notes.png", &["notes.png", "none of the formats"]);
-    scratch.refuses(1, "info .", &["no set of faces"]);
     scratch.refuses(1, "render --builtin labelled -o a.png --size 999999x2", &["999999"]);
     scratch.refuses(1, "convert --builtin labelled -o notes.png/a.png", &["cannot write"]);
 }
