@@ -17,7 +17,7 @@ WORK = ROOT / "target" / "bench"
 WELKIN = os.environ.get("WELKIN", str(ROOT / "target" / "release" / "welkin"))
 PY360 = f"{shlex.quote(sys.executable)} {shlex.quote(str(ROOT / 'benches' / 'py360.py'))}"
 FFMPEG = "ffmpeg -v error -y"
-RUNS = 5
+RUNS = 3
 
 
 def run(command):

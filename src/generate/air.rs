@@ -19,7 +19,7 @@ pub(super) const OZONE_LAYER: [f32; 2] = [25.0, 15.0];
 /// Its absorption at the tent's peak, for 300 Dobson units in the Chappuis band.
 pub(super) const OZONE_ABSORPTION: Vec4 = Vec4::new(0.09e-3, 0.65e-3, 2.1e-3, 2.0e-3);
 /// The haze's optical depth at 550 nm: that of a mountain top, and that of a summer in a city.
-const HAZE_DEPTHS: [f32; 2] = [0.01, 0.5];
+const HAZE_DEPTHS: [f32; 2] = [0.015, 0.3];
 /// The share of the light that haze takes which it scatters, where the rest is absorbed.
 pub(super) const HAZE_ALBEDO: f32 = 0.92;
 /// The mean cosine of its scattering, which is that of continental haze.
