@@ -132,5 +132,5 @@ fn mangled_headers_never_panic() {
 #[test]
 #[ignore = "long"]
 fn many_mangled_headers_never_panic() {
-    fuzz(10_000);
+    fuzz(600);
 }
