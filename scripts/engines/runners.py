@@ -126,6 +126,7 @@ def bevy(cases, work):
         f"const SIZE: u32 = {SIZE};\nconst VIEWS: &[[i32; 2]] = &{json.dumps(VIEWS)};\n{modules}"
         f"fn add_case(app: &mut App, case: usize) {{ match case {{ {arms} _ => app }}; }}\n"
     )
+    (project / "manifest.toml").replace(project / "Cargo.toml")
     subprocess.run(["cargo", "build"], cwd=project, check=True)
     for index, case in enumerate(cases):
         run([project / "target/debug/welkin-in-bevy", str(index), case.folder], case.folder)
