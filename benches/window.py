@@ -11,7 +11,6 @@ from pathlib import Path
 
 # How far down the window each slider of the Sky tab is, for a sky with a sun and no notes.
 SUN_AT = 219
-SLIDERS = {"Exposure": 169, "Heading": 194, "Sunlight": 244}
 
 
 @contextlib.contextmanager
@@ -74,8 +73,6 @@ def report(welkin, work, table, row):
             plain = frame_ms([(wait_for(window, "frame drawn"), time.perf_counter()) for _ in range(40)])
             xdotool("keyup Left")
             row("A frame of the scene while the camera turns", f"{plain:.0f} ms")
-            for name, row_y in SLIDERS.items():
-                row(f"The same while {name} is dragged", f"{frame_ms(while_sliding(window, xdotool, row_y, 'frame drawn')):.0f} ms")
 
         with launch("--builtin", "clear", "--scene", "none") as window:
             wait_for(window, "frame drawn")
