@@ -9,7 +9,7 @@ import subprocess
 import time
 from pathlib import Path
 
-# How far down the window each slider of the Sky tab is, for a sky with a sun and no notes.
+# How far down the window the "Sun at" slider is, for a sky with no notes.
 SUN_AT = 219
 
 
