@@ -1,27 +1,28 @@
 //! ASTC, from Arm's encoder.
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
-use basisu::astc::decode::decode_block_hdr16;
-use basisu::astc::unpack::unpack_block;
 use ctt_astcenc::bindings::{
     astcenc_image, astcenc_type_ASTCENC_TYPE_F16, astcenc_type_ASTCENC_TYPE_U8,
 };
 use ctt_astcenc::{Context, Flags, Preset, Profile, Swizzle, config_init};
-use glam::Vec3;
-use half::f16;
 
-use super::keep_light::{Block, BlockCodec, SkyLight, keep_light};
+use super::astc_wide::WideBlocks;
+use super::keep_light::{Block, SkyLight, keep_light};
 use crate::io::formats::Written;
-use crate::picture::{Format, Picture};
+use crate::picture::Picture;
 
-/// The idle encoders of one file. Making one takes longer than encoding a band.
+/// The encoders of one file.
 #[derive(Default)]
-pub struct Encoders(Mutex<Vec<Context>>);
+pub struct Encoders {
+    /// Making one takes longer than encoding a band.
+    idle: Mutex<Vec<Context>>,
+    wide: OnceLock<WideBlocks>,
+}
 
 impl Encoders {
     fn idle(&self) -> MutexGuard<'_, Vec<Context>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.idle.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// The picture is RGBA bytes or halves, in whole blocks.
@@ -30,43 +31,12 @@ impl Encoders {
         let idle = self.idle().pop();
         let mut context = idle.map_or_else(|| new_context(edge as u32, is_hdr), Ok)?;
         let mut blocks = encode(&mut context, picture.clone(), edge)?;
-        if is_hdr {
-            keep_light(picture, &mut blocks, sky, &mut HdrBlocks { context: &mut context, edge })?;
-        }
         self.idle().push(context);
-        Ok(blocks.into_flattened())
-    }
-}
-
-struct HdrBlocks<'a> {
-    context: &'a mut Context,
-    edge: usize,
-}
-
-impl BlockCodec for HdrBlocks<'_> {
-    /// A block that spans a sky and its sun has their colours only in steps of 9% or more, so
-    /// asking for the hue as well would lose the light.
-    const HUE_WEIGHT: f32 = 0.2;
-
-    fn edge(&self) -> usize {
-        self.edge
-    }
-
-    fn encode(&mut self, texels: &[Vec3]) -> Written<Block> {
-        let block = Picture::new(self.edge, self.edge, Format::RgbaHalf)?;
-        let block = block.painted(|x, y| texels[y * self.edge + x].extend(1.0));
-        Ok(encode(self.context, block, self.edge)?[0])
-    }
-
-    fn decode(&self, block: &Block, texels: &mut [Vec3]) -> Option<()> {
-        let (edge, mut halves) = (self.edge as u32, [[0; 4]; 64]);
-        decode_block_hdr16(&unpack_block(block, edge, edge)?, edge, edge, &mut halves)?;
-        for (texel, halves) in texels.iter_mut().zip(halves) {
-            let [red, green, blue, alpha] = halves.map(|bits| f16::from_bits(bits).to_f32());
-            *texel = Some(Vec3::new(red, green, blue))
-                .filter(|it| alpha == 1.0 && it.min_element() >= 0.0)?;
+        if is_hdr {
+            let wide = self.wide.get_or_init(|| WideBlocks::new(edge as u32));
+            keep_light(picture, &mut blocks, sky, wide);
         }
-        Some(())
+        Ok(blocks.into_flattened())
     }
 }
 

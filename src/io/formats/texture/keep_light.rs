@@ -2,15 +2,15 @@
 //!
 //! BC6H and ASTC store the logarithm of light, and their encoders spread the error evenly in it.
 //! That suits the eye, but in a block that holds a sun it can double the light of the whole sky.
-//! So each bright block is decoded again. One that is wrong is encoded anew with its sun aimed off,
-//! and if that is not enough, a better one is searched for among its bits.
+//! So each bright block is decoded again, and one that is wrong is fitted anew.
 
-use glam::Vec3;
+use glam::Vec3A;
 use half::f16;
 
+use super::block_search::{Target, light_error};
 use super::pack::BLOCK_BYTES;
+use super::wide_block::{Form, Lights, MOST_TEXELS, WideBlock};
 use crate::color::luminance;
-use crate::io::formats::Written;
 use crate::picture::Picture;
 
 /// A block is checked if a texel is this many times the sky's mean. The errors of dimmer ones are
@@ -20,17 +20,9 @@ const BRIGHT: f32 = 4.0;
 const TOLERANCE: f32 = 0.004;
 /// A share of the whole sky's light. A weak sun has a thousand times as much.
 const NEGLIGIBLE: f32 = 3e-5;
-/// Each try aims at the light that the last one missed. Few blocks gain from more.
-const MOST_TRIES: usize = 16;
-/// The search gets this many steps for each tolerance that a block is out by, up to a limit.
-const STEPS_PER_TOLERANCE: f32 = 2000.0;
-const MOST_STEPS: usize = 20_000;
-/// The typical rise in cost that the search accepts at its start.
-const HEAT: f32 = 0.2;
-/// An error of 1% in a block's light counts as much as one of half a stop in every texel.
-const LIGHT_WEIGHT: f32 = 50.0;
-/// The texels in the largest block that we write.
-const MOST_TEXELS: usize = 64;
+/// A round of the search has this many steps for a block with [`FULL_EFFORT_FROM`] of the sky's light.
+const MOST_STEPS: f32 = 2500.0;
+const FULL_EFFORT_FROM: f32 = 0.5;
 
 pub type Block = [u8; BLOCK_BYTES];
 
@@ -45,130 +37,52 @@ pub struct SkyLight {
 
 /// One block at a time, in and out of a compression.
 pub trait BlockCodec {
-    /// How much an error in hue counts beside one in brightness.
-    const HUE_WEIGHT: f32;
-
     fn edge(&self) -> usize;
 
-    fn encode(&mut self, texels: &[Vec3]) -> Written<Block>;
+    fn lights(&self) -> &Lights;
 
-    /// `None` unless the block is valid and opaque.
-    fn decode(&self, block: &Block, texels: &mut [Vec3]) -> Option<()>;
-}
+    fn forms(&self) -> &[Form];
 
-/// One block's true texels.
-struct Target {
-    texels: Vec<Vec3>,
-    light: Vec3,
-    /// Differences below this do not show beside the rest of the sky.
-    dark: f32,
-    /// The light error that is good enough.
-    tolerance: f32,
-}
+    /// `form` is a place in [`BlockCodec::forms`].
+    fn pack(&self, form: usize, block: &WideBlock) -> Option<Block>;
 
-#[derive(Clone, Copy)]
-struct Attempt {
-    block: Block,
-    light: Vec3,
-    light_error: f32,
-    cost: f32,
+    fn decode(&self, block: &Block, texels: &mut [Vec3A]) -> Option<()>;
 }
 
 /// Mends the `blocks` of an RGBA half-float picture.
-pub fn keep_light(
-    picture: &Picture,
-    blocks: &mut [Block],
-    sky: SkyLight,
-    codec: &mut impl BlockCodec,
-) -> Written {
+pub fn keep_light(picture: &Picture, blocks: &mut [Block], sky: SkyLight, codec: &impl BlockCodec) {
     let edge = codec.edge();
     let across = picture.width() / edge;
     for index in bright_blocks(picture, edge, sky.mean) {
         let (left, top) = (index % across * edge, index / across * edge);
-        let texel = |at: usize| picture.get(left + at % edge, top + at / edge).truncate();
-        let texels: Vec<Vec3> = (0..edge * edge).map(texel).collect();
-        let light: Vec3 = texels.iter().sum();
-        let tolerance = TOLERANCE.max(NEGLIGIBLE * sky.mean * sky.texels as f32 / luminance(light));
-        let target = Target { texels, light, dark: sky.mean / 16.0, tolerance };
-        if let Some(first) = target.judge(blocks[index], codec, f32::INFINITY) {
-            blocks[index] = target.annealed(target.aimed(first, codec)?, codec).block;
+        let texel = |at: usize| Vec3A::from_vec4(picture.get(left + at % edge, top + at / edge));
+        let texels: Vec<Vec3A> = (0..edge * edge).map(texel).collect();
+        if let Some(better) = mended(&blocks[index], &texels, sky, codec) {
+            blocks[index] = better;
         }
     }
-    Ok(())
 }
 
-impl Target {
-    /// `None` if the block is not valid, or costs no less than `to_beat`.
-    fn judge<C: BlockCodec>(&self, block: Block, codec: &C, to_beat: f32) -> Option<Attempt> {
-        let decoded = &mut [Vec3::ZERO; MOST_TEXELS][..self.texels.len()];
-        codec.decode(&block, decoded)?;
-        let light: Vec3 = decoded.iter().sum();
-        let ratio = luminance(light) / luminance(self.light);
-        // A channel with next to no light has next to no say in the hue.
-        let weights = self.light.max(Vec3::splat(self.light.max_element() / 8.0));
-        let hue_error = C::HUE_WEIGHT * ((light - self.light * ratio) / weights).length();
-        let light_error = (ratio - 1.0).abs().max(hue_error);
-        let mut cost = LIGHT_WEIGHT * ((ratio - 1.0).abs() + hue_error);
-        if cost < to_beat {
-            let stops_off = |(found, wanted): (&Vec3, &Vec3)| {
-                ((*found + self.dark) / (*wanted + self.dark))
-                    .map(f32::log2)
-                    .length_squared()
-                    .powi(2)
-            };
-            // Fourth powers, because one texel that is far out shows more than many that are a little.
-            let powers: f32 = decoded.iter().zip(&self.texels).map(stops_off).sum();
-            cost += (powers / (9 * decoded.len()) as f32).sqrt().sqrt();
-        }
-        (cost < to_beat).then_some(Attempt { block, light, light_error, cost })
+/// `None` if the block is good enough, or no better one is found.
+fn mended(
+    block: &Block,
+    texels: &[Vec3A],
+    sky: SkyLight,
+    codec: &impl BlockCodec,
+) -> Option<Block> {
+    let decoded = &mut [Vec3A::ZERO; MOST_TEXELS][..texels.len()];
+    codec.decode(block, decoded)?;
+    let light: Vec3A = texels.iter().sum();
+    let share = luminance(light.into()) / (sky.mean * sky.texels as f32);
+    let tolerance = TOLERANCE.max(NEGLIGIBLE / share);
+    if light_error(decoded.iter().sum(), light) <= tolerance {
+        return None;
     }
-
-    /// Only the texels that hold the light are aimed off, so the sky round them stays as it is.
-    fn aimed(&self, mut best: Attempt, codec: &mut impl BlockCodec) -> Written<Attempt> {
-        let (average, mut aim) = (luminance(self.light) / self.texels.len() as f32, Vec3::ONE);
-        for tries in 0..MOST_TRIES {
-            if best.light_error <= self.tolerance {
-                break;
-            }
-            let aimed =
-                |&texel: &Vec3| if luminance(texel) >= average { texel * aim } else { texel };
-            let block = codec.encode(&self.texels.iter().map(aimed).collect::<Vec<_>>())?;
-            let Some(attempt) = self.judge(block, codec, f32::INFINITY) else { break };
-            // The steps shrink, so that it tries several roundings and does not swing between two.
-            let missed = (self.light + self.dark) / (attempt.light + self.dark);
-            aim *= missed.powf(1.0 / (1.0 + tries as f32 / 4.0));
-            if attempt.cost < best.cost {
-                best = attempt;
-            }
-        }
-        Ok(best)
-    }
-
-    /// Simulated annealing: it flips a few bits at a time, and at first also takes changes that cost
-    /// a little more, since the better blocks are seldom one step away.
-    fn annealed(&self, mut best: Attempt, codec: &impl BlockCodec) -> Attempt {
-        if best.light_error <= self.tolerance {
-            return best;
-        }
-        let steps =
-            MOST_STEPS.min((STEPS_PER_TOLERANCE * best.light_error / self.tolerance) as usize);
-        let (mut now, mut random) = (best, 1u64);
-        for step in 0..steps {
-            // Knuth's generator. Its high bits are the good ones.
-            random = random.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
-            let [.., chance, flips, a, b, c] = random.to_le_bytes();
-            let bits = [a, b, c].into_iter().take(1 + usize::from(flips) % 3);
-            let block =
-                bits.fold(u128::from_le_bytes(now.block), |block, bit| block ^ 1 << (bit / 2));
-            let heat = HEAT * (1.0 - step as f32 / steps as f32).powi(2);
-            let slack = -heat * ((f32::from(chance) + 1.0) / 256.0).ln();
-            now = self.judge(block.to_le_bytes(), codec, now.cost + slack).unwrap_or(now);
-            if now.cost < best.cost {
-                best = now;
-            }
-        }
-        best
-    }
+    let target = Target::new(texels, codec.lights(), sky.mean, tolerance);
+    let steps = MOST_STEPS * (share / FULL_EFFORT_FROM).min(1.0).sqrt();
+    let found = target.search(codec.forms(), steps as usize);
+    let is_better = found.errors.cost() < target.errors_of(decoded).cost();
+    codec.pack(found.form, &found.block).filter(|_| is_better)
 }
 
 fn bright_blocks(picture: &Picture, edge: usize, mean: f32) -> Vec<usize> {

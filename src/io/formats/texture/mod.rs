@@ -2,10 +2,14 @@
 
 #[cfg(feature = "astc")]
 mod astc;
+#[cfg(feature = "astc")]
+mod astc_wide;
 mod bc6h;
+mod block_search;
 mod keep_light;
 mod pack;
 mod unpacker;
+mod wide_block;
 
 pub(super) use pack::{Packer, packed_bytes};
 use rayon::prelude::*;

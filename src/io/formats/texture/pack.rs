@@ -60,14 +60,14 @@ impl<'a> Packer<'a> {
     fn pack_band(&self, band: &Picture, sky: SkyLight) -> Written<Vec<u8>> {
         let coding = self.contents.coding;
         let as_is = |format| band.converted(format).bytes().into();
-        let in_blocks = |format| whole_blocks(band, format, coding.block_edge());
+        let in_blocks = |format| unsigned(whole_blocks(band, format, coding.block_edge()));
         Ok(match coding {
             TexelCoding::Eight => as_is(Format::Rgba8),
             TexelCoding::Sixteen => band.mapped(Format::Rgba16, as_linear_integers).bytes().into(),
             TexelCoding::Half => as_is(Format::RgbaHalf),
             TexelCoding::Float => as_is(Format::RgbaFloat),
             TexelCoding::Rgb9e5 => as_is(Format::Rgb9e5),
-            TexelCoding::Bc6h => bc6h::compress(&in_blocks(Format::RgbaHalf), sky)?,
+            TexelCoding::Bc6h => bc6h::compress(&in_blocks(Format::RgbaHalf), sky),
             TexelCoding::Bc7 => self.compress_bc7(&in_blocks(Format::Rgba8)),
             #[cfg(feature = "astc")]
             TexelCoding::Astc | TexelCoding::Astc6 | TexelCoding::Astc8 => {
@@ -104,4 +104,14 @@ fn whole_blocks(picture: &Picture, format: Format, edge: usize) -> Picture {
     }
     Picture::zeroed(width.next_multiple_of(edge), height.next_multiple_of(edge), format)
         .painted(|x, y| picture.get(x.min(width - 1), y.min(height - 1)))
+}
+
+/// The encoders read halves by their bits, and would take a negative zero for the brightest light.
+fn unsigned(mut picture: Picture) -> Picture {
+    if picture.format() == Format::RgbaHalf {
+        for half in bytemuck::cast_slice_mut::<u8, i16>(picture.bytes_mut()) {
+            *half = (*half).max(0);
+        }
+    }
+    picture
 }
