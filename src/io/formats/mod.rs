@@ -17,6 +17,7 @@ mod texture;
 mod tga;
 mod tiff;
 mod webp;
+mod zlib_bands;
 
 pub use coding::{TexelCoding, WriteOptions};
 pub(super) use contents::{Contents, Sink, Written};

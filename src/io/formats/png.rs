@@ -4,6 +4,7 @@ use png::{BitDepth, ColorType, Info, ScaledFloat, Transformations};
 use rayon::prelude::*;
 
 use super::contents::band_rows;
+use super::zlib_bands::{self, Band, Checksum};
 use super::{Contents, Sink, Source, Stored, Written, raster};
 use crate::color::Primaries;
 use crate::io::encoding::{Curve, Encoding};
@@ -13,8 +14,6 @@ use crate::io::{Problem, icc};
 use crate::picture::{Format, MAX_BYTES, Picture};
 
 const XMP_KEYWORD: &str = "XML:com.adobe.xmp";
-/// Some readers hold a whole chunk in memory, and limit its length.
-const CHUNK_BYTES: usize = 1 << 20;
 
 pub(super) fn read(source: Source) -> Result<Stored, Problem> {
     let limits = png::Limits { bytes: usize::try_from(MAX_BYTES).unwrap_or(usize::MAX) };
@@ -114,22 +113,20 @@ pub(super) fn write(contents: &Contents, sink: &mut dyn Sink) -> Written {
         encoder.add_itxt_chunk(XMP_KEYWORD.into(), xmp)?;
     }
     let mut writer = encoder.write_header()?;
-    for part in deflated_rows(contents)?.chunks(CHUNK_BYTES) {
-        writer.write_chunk(png::chunk::IDAT, part)?;
-    }
+    write_rows(contents, |bytes| Ok(writer.write_chunk(png::chunk::IDAT, bytes)?))?;
     Ok(writer.finish()?)
 }
 
-/// The crate's encoder does all on one thread. Here rows are filtered on all of them, while one
-/// deflates with the same fast compressor.
-fn deflated_rows(contents: &Contents) -> Written<Vec<u8>> {
+/// The crate's encoder does all on one thread. Here rows are filtered and deflated on all of them,
+/// with the same fast compressor.
+fn write_rows(contents: &Contents, mut write: impl FnMut(&[u8]) -> Written + Send) -> Written {
     let (picture, format) = (contents.picture(), contents.format);
     let as_stored = |band: Picture| {
         let mut band = if band.format() == format { band } else { band.converted(format) };
         swap_byte_order(&mut band);
         band
     };
-    let filter = |band: Picture, top: usize| {
+    let encode = |band: Picture, top: usize| {
         let above = match top {
             0 => Picture::zeroed(picture.width(), 1, format),
             _ => as_stored(picture.cropped(0, top - 1, picture.width(), 1)),
@@ -140,13 +137,15 @@ fn deflated_rows(contents: &Contents) -> Written<Vec<u8>> {
         for (row, above) in rows().zip([above.bytes()].into_iter().chain(rows())) {
             push_filtered(row, above, format.bytes(), &mut filtered);
         }
-        Ok(filtered)
+        Ok(Band::new(&filtered))
     };
-    let mut compressor = fdeflate::Compressor::new(Vec::new())?;
-    contents.each_band(picture, band_rows(picture, 1), filter, |rows| {
-        Ok(compressor.write_data(&rows)?)
+    let mut checksum = Checksum::OF_NOTHING;
+    write(&zlib_bands::HEADER)?;
+    contents.each_band(picture, band_rows(picture, 1), encode, |band| {
+        checksum.add(&band);
+        write(&band.blocks)
     })?;
-    Ok(compressor.finish()?)
+    write(&checksum.ending())
 }
 
 /// Paeth's filter: each byte less the neighbour that is nearest to left + above - corner.
