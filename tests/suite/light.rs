@@ -110,17 +110,20 @@ fn sunny(place: [f32; 2], peak: f32) -> Picture {
     })
 }
 
-#[test]
-fn lossy_hdr_keeps_its_light_its_hue_and_the_sky_round_its_sun() {
+/// Each lossy HDR coding of this build, as a file's name and its options.
+fn lossy_outputs() -> impl Iterator<Item = &'static str> {
     let astc = ["out.ktx2 --pixels astc", "out.ktx2 --pixels astc6", "out.ktx2 --pixels astc8"];
     let astc = astc.into_iter().filter(|_| cfg!(feature = "astc"));
-    let outputs: Vec<&str> =
-        ["out.dds --pixels bc6h", "out.jpg --pixels gainmap"].into_iter().chain(astc).collect();
+    ["out.dds --pixels bc6h", "out.jpg --pixels gainmap"].into_iter().chain(astc)
+}
+
+#[test]
+fn lossy_hdr_keeps_its_light_its_hue_and_the_sky_round_its_sun() {
     let scratch = Scratch::new();
     for (place, peak) in [([100.3, 40.6], 3e3), ([17.0, 58.0], 4e4), ([201.5, 21.5], 200.0)] {
         let sky = sunny(place, peak);
         write_exr(&scratch.path("in.exr"), 256, 128, |x, y| sky.get(x, y).truncate());
-        for output in &outputs {
+        for output in lossy_outputs() {
             let (name, is_jpeg) = (output.split(' ').next().unwrap(), output.contains("jpg"));
             let size = if is_jpeg { "--to equirect" } else { "--to cube --size 72" };
             scratch.run(&format!("convert in.exr -o {output} {size}"));
@@ -142,6 +145,30 @@ fn lossy_hdr_keeps_its_light_its_hue_and_the_sky_round_its_sun() {
             let [lossy, exact] = [lossy, exact].map(|sky| texels(sky.pictures()));
             let worst = lossy.iter().zip(&exact).map(stops_off).fold(0.0, f32::max);
             assert!(worst < 2.0, "a texel is {worst} stops off");
+        }
+    }
+}
+
+#[test]
+fn lossy_hdr_keeps_small_coloured_lights_and_takes_negative_zero_for_black() {
+    let scratch = Scratch::new();
+    let patches = [
+        (0, Vec3::X * 3e4),
+        (1, Vec3::X * 3e3),
+        (0, Vec3::Z * 3e4),
+        (0, Vec3::Y * 3e4),
+        (3, Vec3::splat(-0.0)),
+    ];
+    for (reach, patch) in patches {
+        let is_in_patch = |x: usize, y: usize| x.abs_diff(14).max(y.abs_diff(14)) <= reach;
+        let paint = |x, y| if is_in_patch(x, y) { patch } else { Vec3::new(0.2, 0.3, 0.8) };
+        write_exr(&scratch.path("in.exr"), 48, 6 * 48, paint);
+        for output in lossy_outputs().chain(["out.hdr", "out.ktx2 --pixels rgb9e5"]) {
+            let name = output.split(' ').next().unwrap();
+            scratch.run(&format!("convert in.exr --as-is -o {output}"));
+            let [found, wanted] = [name, "in.exr"].map(|it| scratch.sky(it).brightness().mean);
+            let error = ((found - wanted) / wanted.max_element()).abs().max_element();
+            assert!(error < 0.03, "{output} makes {found} of {wanted}");
         }
     }
 }
@@ -224,9 +251,7 @@ fn light_that_an_output_cannot_hold_is_never_lost_in_silence() {
     let scratch = with_data("values");
     assert!(scratch.run("convert dark.exr -o out.png").contains("nearly black"));
     assert!(scratch.run("convert alpha_clouds.png -o out.png --exposure 2").contains("clipped"));
-    scratch.refuses(
-        1,
-        "convert calibrated.exr -o out.dds --for bevy",
-        &["too bright", "--exposure"],
-    );
+    let for_bevy = text(&scratch.exits(1, "convert calibrated.exr -o out.dds --for bevy").stderr);
+    assert!(for_bevy.contains("too bright") && for_bevy.contains("--exposure"));
+    assert!(!for_bevy.contains("--pixels float"), "Bevy cannot filter floats");
 }

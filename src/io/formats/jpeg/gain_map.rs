@@ -13,7 +13,7 @@ use crate::io::formats::{Contents, Sink, Written};
 use crate::io::gain_map::{GainMap, Gains};
 use crate::io::metadata::ifd::{self, Directory, Entry};
 use crate::io::metadata::xmp::{Namespace, Packet, Properties};
-use crate::picture::{Format, Picture};
+use crate::picture::{Format, Picture, Texel};
 
 const HDRGM: Namespace = Namespace("hdrgm", "http://ns.adobe.com/hdr-gain-map/1.0/");
 const APPLE: Namespace = Namespace("HDRGainMap", "http://ns.apple.com/HDRGainMap/1.0/");
@@ -33,6 +33,8 @@ const HOT: f32 = 16.0;
 const LEAST_MEAN: f32 = 0.05;
 /// Past this many stops, ISO's fractions cannot hold the offset.
 const MOST_LIFT: f32 = 25.0;
+/// The base may come back a little under white where the sun is, so the map reaches this much further.
+const SPARE_STOPS: f32 = 0.5;
 /// The quantisation of the map. Each level is up to 5% of light, so a coarser one would show.
 const MAP_STEP: u16 = 2;
 
@@ -121,12 +123,24 @@ fn gains_up_to(stops: f32) -> Gains {
     Gains { least: Vec3::ZERO, most, gamma: Vec3::ONE, base_offset: offset, hdr_offset: offset }
 }
 
-/// One band of both pictures.
+/// Some bands of both pictures.
+#[derive(Default)]
 struct Coded {
-    base: Vec<u8>,
-    map: Vec<u8>,
+    bases: Vec<Vec<u8>>,
+    maps: Vec<Vec<u8>>,
     /// The light that its hot texels lack once decoded, and what one more stop of range would add.
     shortfall: DVec2,
+    /// The largest gain that a hot texel needs.
+    most_gain: f32,
+}
+
+impl Coded {
+    fn append(&mut self, next: Self) {
+        self.bases.extend(next.bases);
+        self.maps.extend(next.maps);
+        self.shortfall += next.shortfall;
+        self.most_gain = self.most_gain.max(next.most_gain);
+    }
 }
 
 pub fn write(contents: &Contents, sink: &mut dyn Sink) -> Written {
@@ -135,29 +149,30 @@ pub fn write(contents: &Contents, sink: &mut dyn Sink) -> Written {
     let peak = (contents.peak * lift.exp2()).max(1.0);
     // A night's light is in its stars, which JPEG blurs as it does a sun.
     let hot = if lift > 0.0 { 1.0 } else { HOT };
-    // The base may come back a little under white where the sun is.
-    let mut stops = peak.log2() + 0.5;
     let base_bands = Bands::of_quality(contents);
     let map_bands = base_bands.with_even_step(MAP_STEP);
-    let gains = gains_up_to(stops);
-    let encode = |mut band: Picture, _| {
-        if lift > 0.0 {
-            band =
-                band.mapped(Format::RgbFloat, |color| (color.truncate() * lift.exp2()).extend(1.0));
-        }
-        // No channel is shown brighter than it is, so that no gain is negative.
-        let shown =
-            |color: Vec4| contents.curve.apply(color.truncate(), peak).min(color.truncate());
-        let base = band.mapped(Format::Rgb8, |color| shown(color).extend(1.0));
-        encode_band(&band, &base, gains, hot, [base_bands, map_bands])
+    // No channel is shown brighter than it is, so that no gain is negative.
+    let show = |light: Vec4| contents.curve.apply(light.truncate(), peak).extend(1.0).min(light);
+    let encode_up_to = |stops: f32| -> Written<Coded> {
+        let (table, mut coded) = (LevelTable::new(stops), Coded::default());
+        let encode = |band: Picture, _| {
+            let split = Split::new(&band, lift.exp2(), show, &table, hot);
+            split.encode(gains_up_to(stops), &table, [base_bands, map_bands])
+        };
+        contents.each_band(contents.picture(), base_bands.rows(), encode, |band| {
+            coded.append(band);
+            Ok(())
+        })?;
+        Ok(coded)
     };
-    let (mut bases, mut maps, mut shortfall) = (Vec::new(), Vec::new(), DVec2::ZERO);
-    contents.each_band(contents.picture(), base_bands.rows(), encode, |coded: Coded| {
-        bases.push(coded.base);
-        maps.push(coded.map);
-        shortfall += coded.shortfall;
-        Ok(())
-    })?;
+    let mut stops = peak.log2() + SPARE_STOPS;
+    let mut coded = encode_up_to(stops)?;
+    // JPEG takes much of the colour out of a small red or blue light, which then needs more gain.
+    if coded.most_gain.log2() > stops {
+        stops = coded.most_gain.log2() + SPARE_STOPS;
+        coded = encode_up_to(stops)?;
+    }
+    let Coded { bases, maps, shortfall, .. } = coded;
     // A sun of a few texels is left some percent out by rounding. Stretching the range mends that.
     if shortfall.y > 0.0 {
         stops += (shortfall.x / shortfall.y).clamp(-0.25, 0.25) as f32;
@@ -175,53 +190,100 @@ pub fn write(contents: &Contents, sink: &mut dyn Sink) -> Written {
     Ok(sink.write_all(&map)?)
 }
 
-fn encode_band(
-    band: &Picture,
-    base: &Picture,
-    gains: Gains,
-    hot_from: f32,
-    bands: [Bands; 2],
-) -> Written<Coded> {
-    let level = |light: Vec3, shown: Vec3| {
-        let stops = ((light + OFFSET) / (shown + OFFSET)).map(f32::log2);
-        (stops / gains.most * 255.0 + 0.5).to_array().map(|level| level as u8)
-    };
-    let width = band.width();
-    let mut map = Picture::zeroed(width, band.height(), Format::Rgb8);
-    let levels: &mut [[u8; 3]] = map.bytes_mut().as_chunks_mut().0;
-    let (mut lights, mut showns, mut hot) =
-        (vec![Vec4::ZERO; width], vec![Vec4::ZERO; width], Vec::new());
-    for y in 0..band.height() {
-        band.load_row(y, &mut lights);
-        base.load_row(y, &mut showns);
-        for (x, (light, shown)) in lights.iter().zip(&showns).enumerate() {
-            // Most texels are shown as they are, within the base's rounding.
-            if light.truncate().cmpgt(shown.truncate() * 1.01 + OFFSET / 100.0).any() {
-                levels[y * width + x] = level(light.truncate(), shown.truncate());
-            }
-            if light.truncate().max_element() > hot_from {
-                hot.push((x, y, light.truncate()));
-            }
-        }
-    }
-    let base = bands[0].encode(base)?;
-    if hot.is_empty() {
-        return Ok(Coded { base, map: bands[1].encode(&map)?, shortfall: DVec2::ZERO });
+fn gain_between(shown: Vec4, light: Vec4) -> Vec3 {
+    ((light + OFFSET) / (shown + OFFSET)).truncate()
+}
+
+/// The map's level for each gain. Looking it up spares three logarithms for each texel.
+struct LevelTable(Vec<u8>);
+
+impl LevelTable {
+    /// The table goes by a gain's exponent and ten bits of its mantissa.
+    const DROPPED_BITS: u32 = 13;
+
+    fn new(stops: f32) -> Self {
+        let level = |step: usize| {
+            let middle = 1f32.to_bits() + ((2 * step as u32 + 1) << (Self::DROPPED_BITS - 1));
+            (f32::from_bits(middle).log2() / stops * 255.0 + 0.5) as u8
+        };
+        Self((0..=Self::step_of(stops.exp2())).map(level).collect())
     }
 
-    let decoded_base = decode(&base)?;
-    for &(x, y, light) in &hot {
-        levels[y * width + x] = level(light, decoded_base.get(x, y).truncate());
+    fn step_of(gain: f32) -> usize {
+        (gain.to_bits().saturating_sub(1f32.to_bits()) >> Self::DROPPED_BITS) as usize
     }
-    let map = bands[1].encode(&map)?;
-    let decoded_map = decode(&map)?;
-    let shortfall_of = |&(x, y, light): &(usize, usize, Vec3)| {
-        let levels = Vec3::from([0, 1, 2].map(|it| f32::from(decoded_map.texel_bytes(x, y)[it])));
-        let decoded = gains.light(decoded_base.get(x, y).truncate(), gains.factor(levels));
-        let per_stop = decoded * levels / 255.0 * std::f32::consts::LN_2;
-        DVec2::new(luminance(light - decoded).into(), luminance(per_stop).into())
-    };
-    Ok(Coded { base, map, shortfall: hot.iter().map(shortfall_of).sum() })
+
+    fn levels(&self, light: Vec4, shown: Vec4) -> [u8; 3] {
+        let gains = gain_between(shown, light).to_array();
+        gains.map(|gain| *self.0.get(Self::step_of(gain)).unwrap_or(&u8::MAX))
+    }
+}
+
+/// A band's light, as an ordinary picture and its gains.
+struct Split {
+    base: Picture,
+    map: Picture,
+    /// The column, row and light of each texel that is to be checked.
+    hot: Vec<(usize, usize, Vec4)>,
+}
+
+impl Split {
+    fn new(
+        band: &Picture,
+        lift: f32,
+        show: impl Fn(Vec4) -> Vec4,
+        table: &LevelTable,
+        hot_from: f32,
+    ) -> Self {
+        let (width, height) = (band.width(), band.height());
+        let [mut base, mut map] = [(); 2].map(|()| Picture::zeroed(width, height, Format::Rgb8));
+        let (mut lights, mut hot) = (vec![Vec4::ZERO; width], Vec::new());
+        let [base_rows, map_rows] =
+            [&mut base, &mut map].map(|it| it.bytes_mut().as_chunks_mut().0.chunks_mut(width));
+        for (y, (base, map)) in base_rows.zip(map_rows).enumerate() {
+            band.load_row(y, &mut lights);
+            for (x, ((light, base), levels)) in lights.iter().zip(base).zip(map).enumerate() {
+                let light = (light * lift).with_w(0.0);
+                *base = <[u8; 3]>::store(show(light));
+                let shown = base.load();
+                // Most texels are shown as they are, within the base's rounding.
+                if light.cmpgt(shown * 1.01 + OFFSET / 100.0).any() {
+                    *levels = table.levels(light, shown);
+                }
+                if light.cmpgt(Vec4::splat(hot_from)).any() {
+                    hot.push((x, y, light));
+                }
+            }
+        }
+        Self { base, map, hot }
+    }
+
+    fn encode(mut self, gains: Gains, table: &LevelTable, bands: [Bands; 2]) -> Written<Coded> {
+        let base = bands[0].encode(&self.base)?;
+        if self.hot.is_empty() {
+            let maps = vec![bands[1].encode(&self.map)?];
+            return Ok(Coded { bases: vec![base], maps, ..Coded::default() });
+        }
+
+        let (decoded_base, width) = (decode(&base)?, self.map.width());
+        let (levels, mut most_gain) = (self.map.bytes_mut().as_chunks_mut().0, 0f32);
+        for &(x, y, light) in &self.hot {
+            let shown = decoded_base.get(x, y);
+            levels[y * width + x] = table.levels(light, shown);
+            most_gain = most_gain.max(gain_between(shown, light).max_element());
+        }
+        let map = bands[1].encode(&self.map)?;
+        let decoded_map = decode(&map)?;
+        let shortfall_of = |&(x, y, light): &(usize, usize, Vec4)| {
+            let levels =
+                Vec3::from([0, 1, 2].map(|it| f32::from(decoded_map.texel_bytes(x, y)[it])));
+            let decoded = gains.light(decoded_base.get(x, y).truncate(), gains.factor(levels));
+            let per_stop = decoded * levels / 255.0 * std::f32::consts::LN_2;
+            DVec2::new(luminance(light.truncate() - decoded).into(), luminance(per_stop).into())
+        };
+        let shortfall = self.hot.iter().map(shortfall_of).sum();
+        Ok(Coded { bases: vec![base], maps: vec![map], shortfall, most_gain })
+    }
 }
 
 /// The first picture's XMP, which announces the second.
