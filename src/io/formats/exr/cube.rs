@@ -1,7 +1,8 @@
 //! OpenEXR's cube maps have the centres of their outer texels on the cube's edges (`ImfEnvmap.h`).
 //! Ours, like a GPU's, lie half a texel inside, so each face is stretched a little on the way.
 
-use glam::{Vec3, Vec4};
+use glam::Vec4;
+use rayon::prelude::*;
 
 use crate::Named;
 use crate::cube::Face;
@@ -10,6 +11,7 @@ use crate::sky::Cubemap;
 
 /// Between texels that differ more than this, a cubic would ring and change a sun's light.
 const MOST_CONTRAST: f32 = 4.0;
+const RGB_LANES: u32 = 0b111;
 
 /// The cube of a file's faces. `may_be_centred` is for a file that welkin 0.1.0 may have written,
 /// with texels where ours are. Unlike OpenEXR's, its faces do not share their borders.
@@ -60,6 +62,8 @@ fn stretched(
 ) -> Cubemap {
     // A cubic reaches two texels past the border.
     const MARGIN: i64 = 2;
+    // The rows that one thread makes at a time.
+    const BAND_ROWS: usize = 32;
     let size = cube.size();
     let sources = (0..size).map(|at| source_of(at as f32));
     let taps: Vec<(i64, f32)> =
@@ -78,15 +82,27 @@ fn stretched(
             }
             row
         };
+        let stretched_row = |y: i64| -> Vec<Vec4> {
+            let row = padded_row(y);
+            let across = |&(first, share): &(i64, f32)| {
+                let four = &row[(first + MARGIN) as usize..][..4];
+                between([four[0], four[1], four[2], four[3]], share)
+            };
+            taps.iter().map(across).collect()
+        };
         let mut picture = Picture::zeroed(size, size, format);
-        picture.paint_rows(|y, colors| {
-            let (first, share) = taps[y];
-            let rows = [0, 1, 2, 3].map(|step| padded_row(first + step));
-            let down = |x: usize| between(rows.each_ref().map(|row| row[x]), share);
-            let row: Vec<Vec4> = (0..rows[0].len()).map(down).collect();
-            for (color, &(first, share)) in colors.iter_mut().zip(&taps) {
-                *color =
-                    between([0, 1, 2, 3].map(|step| row[(first + MARGIN + step) as usize]), share);
+        let row_bytes = picture.row_bytes();
+        let bands = picture.bytes_mut().par_chunks_mut(BAND_ROWS * row_bytes);
+        bands.zip(taps.par_chunks(BAND_ROWS)).for_each(|(band, taps)| {
+            let top = taps[0].0;
+            let rows: Vec<_> = (top..taps[taps.len() - 1].0 + 4).map(stretched_row).collect();
+            let mut colors = vec![Vec4::ZERO; size];
+            for (row, &(first, share)) in band.chunks_mut(row_bytes).zip(taps) {
+                let four = [0, 1, 2, 3].map(|step| &rows[(first - top + step) as usize][..size]);
+                for (x, color) in colors.iter_mut().enumerate() {
+                    *color = between(four.map(|row| row[x]), share);
+                }
+                format.store(&colors, row);
             }
         });
         picture
@@ -95,10 +111,11 @@ fn stretched(
 
 /// The colour `share` of the way from `b` to `c`: a Catmull-Rom cubic, which keeps the detail, or
 /// beside a sun a straight line, which keeps its light.
+#[inline(always)]
 fn between([a, b, c, d]: [Vec4; 4], share: f32) -> Vec4 {
     let line = b.lerp(c, share);
     let (least, most) = (a.min(b).min(c.min(d)), a.max(b).max(c.max(d)));
-    if most.truncate().cmpgt(least.truncate().max(Vec3::ZERO) * MOST_CONTRAST).any() {
+    if most.cmpgt(least.max(Vec4::ZERO) * MOST_CONTRAST).bitmask() & RGB_LANES != 0 {
         return line;
     }
     let curvature = (a - 2.0 * b + c).lerp(b - 2.0 * c + d, share);
