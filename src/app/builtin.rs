@@ -8,8 +8,10 @@ use welkin::generate::{ClearSky, Gradient};
 use welkin::glam::{DVec2, Vec3, Vec4};
 use welkin::io::{FileKind, Loaded, Origin, Report};
 use welkin::picture::SizeError;
-use welkin::sky::{Layout, Projection};
+use welkin::sky::Projection;
 use welkin::{Cubemap, Format, Named, Picture, Sky};
+use zune_core::bytestream::ZCursor;
+use zune_core::options::{DecoderOptions, JpegScale};
 
 /// A sky that needs no file.
 #[derive(
@@ -104,14 +106,22 @@ impl Builtin {
     pub fn load(self, recipe: &Recipe) -> Result<Loaded, SizeError> {
         let Canvas { projection, width, is_8_bit } = recipe.canvas;
         let sky = match self {
-            Self::Day => {
-                cube_of(|face| with_radiance(&decode(faces_in!("sky")[face as usize]), face))
-            }
-            Self::Labelled => cube_of(|face| decode(faces_in!("labelled")[face as usize])),
+            Self::Day => day(None),
+            Self::Labelled => cube_of(|face| decode(faces_in!("labelled")[face as usize], None)),
             Self::Clear => recipe.clear.paint(projection, width)?,
             Self::Gradient if is_8_bit => recipe.gradient.paint_8_bit(projection, width)?,
             Self::Gradient => recipe.gradient.paint(projection, width)?,
         };
+        Ok(self.with_report(sky))
+    }
+
+    /// The day sky with a sixteenth of its texels, to show while the rest are decoded.
+    #[cfg(feature = "viewer")]
+    pub fn glimpse_of_day() -> Loaded {
+        Self::Day.with_report(day(Some(JpegScale::Quarter)))
+    }
+
+    fn with_report(self, sky: Sky) -> Loaded {
         let encoding = if sky.is_hdr() { "linear" } else { "sRGB" }.into();
         let origin = Origin {
             file_format: FileKind::Jpeg,
@@ -121,16 +131,13 @@ impl Builtin {
             is_lossy: !self.is_painted(),
             block: None,
         };
-        let layout = match sky.projection() {
-            Projection::Cube => Layout::Cube,
-            Projection::Equirect => Layout::Equirect,
-            Projection::Octahedral => Layout::Octahedral,
-        };
-        Ok(Loaded {
-            report: Report::new(self.title(), layout, "it is built in".into(), origin),
-            sky,
-        })
+        let layout = sky.projection().into();
+        Loaded { report: Report::new(self.title(), layout, "it is built in".into(), origin), sky }
     }
+}
+
+fn day(scale: Option<JpegScale>) -> Sky {
+    cube_of(|face| with_radiance(&decode(faces_in!("sky")[face as usize], scale), face))
 }
 
 fn cube_of(picture: impl Fn(Face) -> Picture + Sync) -> Sky {
@@ -139,11 +146,12 @@ fn cube_of(picture: impl Fn(Face) -> Picture + Sync) -> Sky {
     cube.expect("the built-in faces are of one size").into()
 }
 
-fn decode(jpeg: &[u8]) -> Picture {
+fn decode(jpeg: &[u8], scale: Option<JpegScale>) -> Picture {
     let decoded = || {
-        let mut decoder = zune_jpeg::JpegDecoder::new(zune_core::bytestream::ZCursor::new(jpeg));
+        let options = DecoderOptions::default().jpeg_set_scale(scale);
+        let mut decoder = zune_jpeg::JpegDecoder::new_with_options(ZCursor::new(jpeg), options);
         decoder.decode_headers().ok()?;
-        let (width, height) = decoder.dimensions()?;
+        let (width, height) = decoder.output_dimensions()?;
         let mut picture = Picture::new(width, height, Format::Rgb8).ok()?;
         decoder.decode_into(picture.bytes_mut()).ok().map(|()| picture)
     };

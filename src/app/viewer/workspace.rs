@@ -49,7 +49,7 @@ impl Workspace {
     /// Starts to load `sky`. `note` is told what that finds.
     pub fn new(sky: SkyArgs, arguments: &ViewArgs, waker: &Waker, note: fn(&str)) -> Self {
         let adjustments = arguments.adjustments();
-        let mut session = Session::new(sky.clone(), adjustments.retouching(), waker);
+        let mut session = Session::new(sky.clone(), adjustments, waker);
         if let Some(model) = arguments.model() {
             session.model.open_at_launch(model.into());
         }
@@ -195,6 +195,9 @@ impl Workspace {
             }
             // The clear sky is saved only once it has been painted in full for where its sun now is.
             (SkyRequest::Export | SkyRequest::Bake, Some(_)) if !is_painted => {
+                state.sky_requests.push(request)
+            }
+            (SkyRequest::Export | SkyRequest::Bake, None) if session.is_restoring() => {
                 state.sky_requests.push(request)
             }
             (SkyRequest::MakeGrey(cube_direction), _) => self.make_grey(cube_direction),

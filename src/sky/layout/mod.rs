@@ -107,3 +107,14 @@ impl Layout {
         }
     }
 }
+
+/// The layout that holds a projection as it is.
+impl From<Projection> for Layout {
+    fn from(projection: Projection) -> Self {
+        match projection {
+            Projection::Cube => Self::Cube,
+            Projection::Equirect => Self::Equirect,
+            Projection::Octahedral => Self::Octahedral,
+        }
+    }
+}

@@ -53,7 +53,7 @@ pub enum Reason {
     Step,
     OptionsChanged,
     FilesChanged(Attempt),
-    /// It was let go to make room for a sky that then failed.
+    /// Only a stand-in is left of it: a glimpse, or what made room for a sky that then failed.
     Restore,
 }
 
@@ -101,7 +101,8 @@ pub struct Session {
 }
 
 impl Session {
-    pub fn new(source: SkyArgs, retouching: Adjustments, waker: &Waker) -> Self {
+    pub fn new(source: SkyArgs, adjustments: Adjustments, waker: &Waker) -> Self {
+        let retouching = adjustments.retouching();
         let mut session = Self {
             sky: None,
             failure: None,
@@ -117,7 +118,9 @@ impl Session {
             waker: waker.clone(),
         };
         session.folder.point_at(source.paths.first().map(PathBuf::as_path));
-        session.load(source, Reason::Launch);
+        // Only the whole sky tells exactly where its sun is.
+        let may_glimpse = adjustments.sun_at_deg.is_none();
+        session.start(Order { may_glimpse, ..session.order(source, Reason::Launch) });
         session
     }
 
@@ -129,12 +132,20 @@ impl Session {
             sky.let_go();
         }
         self.asked = (source.clone(), reason);
-        let order = Order {
+        self.start(self.order(source, reason));
+    }
+
+    fn order(&self, source: SkyArgs, reason: Reason) -> Order {
+        Order {
             may_enter: matches!(reason, Reason::Launch | Reason::Open),
+            may_glimpse: false,
             retouching: self.remembered(&source).1,
             destination: self.wishes.destination.clone(),
             source,
-        };
+        }
+    }
+
+    fn start(&mut self, order: Order) {
         self.opener.start(move |progress| order.open(progress));
     }
 
@@ -205,12 +216,27 @@ impl Session {
     /// Whether the sky on show is the one last asked for, in full detail.
     pub fn is_settled(&self) -> bool {
         !self.opener.is_busy()
+            && !self.is_restoring()
             && self.model.loading().is_none()
             && !self.folder.is_stepping()
             && self.refiner.activity().is_none()
     }
 
+    /// Whether the sky on show is a stand-in, which its whole self is about to replace.
+    pub fn is_restoring(&self) -> bool {
+        self.glimpse().is_some() || (self.asked.1 == Reason::Restore && self.opener.is_busy())
+    }
+
+    /// The first sky, if no more than a glimpse of it has been asked for.
+    fn glimpse(&self) -> Option<&OpenSky> {
+        self.sky.as_ref().filter(|sky| self.asked.1 == Reason::Launch && sky.is_glimpse)
+    }
+
     pub fn activity(&self) -> Option<Activity> {
+        // A glimpse looks open already, so word of its opening would only flash by.
+        if self.is_restoring() && self.sky.as_ref().is_some_and(|sky| sky.is_glimpse) {
+            return None;
+        }
         let (text, report) = if self.opener.is_busy() {
             (format!("Opening {}", name_of(&self.asked.0)), self.opener.last_report())
         } else if let Some(path) = self.model.loading() {
@@ -233,6 +259,9 @@ impl Session {
     pub fn poll(&mut self, now: Instant) -> Option<News> {
         if let Some(opening) = self.opener.poll() {
             return Some(self.arrive(opening, now));
+        }
+        if let Some(sky) = self.glimpse().filter(|_| !self.wishes.is_launching) {
+            self.load(sky.source.clone(), Reason::Restore);
         }
         if let Some(next) = self.folder.poll_step() {
             let Some(path) = next else { return Some(News::NoOtherSky) };

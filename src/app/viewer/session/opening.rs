@@ -13,12 +13,15 @@ use super::folder::skies_of;
 use super::original::{COARSE_FACE_SIZE, Original};
 use super::prepared::{Destination, Detail, Prepared, sparse_copy};
 use crate::args::SkyArgs;
+use crate::builtin::Builtin;
 
 pub struct OpenSky {
     pub source: SkyArgs,
     pub report: Report,
-    /// `None` once it has been let go.
+    /// `None` once it has been let go, and for a glimpse.
     pub original: Option<Arc<Original>>,
+    /// Whether it is a small copy of the day sky, which lets the window appear sooner.
+    pub is_glimpse: bool,
     /// Before any adjustment.
     pub sun: Option<Sun>,
     pub prepared: Prepared,
@@ -42,6 +45,7 @@ impl OpenSky {
             source,
             report,
             original: Some(Arc::new(original)),
+            is_glimpse: false,
             sun: None,
             prepared,
             stand_in: None,
@@ -62,6 +66,8 @@ pub struct Order {
     pub source: SkyArgs,
     /// Whether a folder stands for all its skies, and not just for a set of faces.
     pub may_enter: bool,
+    /// Whether the day sky is to come as a glimpse.
+    pub may_glimpse: bool,
     pub retouching: Adjustments,
     pub destination: Option<Destination>,
 }
@@ -91,7 +97,11 @@ impl Order {
     }
 
     fn open_one(&self, source: SkyArgs, progress: &Progress) -> Result<OpenSky> {
-        let original = Original::new(source.load_with(progress)?);
+        let is_day = source.paths.is_empty() && source.builtin.unwrap_or_default() == Builtin::Day;
+        let is_glimpse = self.may_glimpse && is_day;
+        let loaded =
+            if is_glimpse { Builtin::glimpse_of_day() } else { source.load_with(progress)? };
+        let original = Original::new(loaded);
         let destination = self.destination.clone();
         let prepare = || {
             if original.is_large() {
@@ -111,7 +121,8 @@ impl Order {
             source,
             report: original.report.clone(),
             stand_in: original.is_large().then(|| prepared.clone()),
-            original: Some(Arc::new(original)),
+            original: (!is_glimpse).then(|| Arc::new(original)),
+            is_glimpse,
             sun,
             prepared,
         })

@@ -28,8 +28,8 @@ pub struct Harness {
 }
 
 impl Harness {
-    /// Runs `welkin ARGUMENTS` until it is idle, with no frame yet.
-    pub fn start(arguments: &str, size: [f32; 2]) -> Self {
+    /// Starts `welkin ARGUMENTS`, and waits for nothing.
+    pub fn launch(arguments: &str, size: [f32; 2]) -> Self {
         let (wake, woken) = mpsc::channel();
         let mut workspace = workspace_for(arguments, &Waker::new(move || _ = wake.send(())));
         workspace.state.size_px = size.into();
@@ -37,7 +37,12 @@ impl Harness {
         let interface = Interface::new();
         interface.context.enable_accesskit();
         let (facts, nodes, seconds) = Default::default();
-        let mut harness = Self { workspace, interface, facts, nodes, seconds, woken };
+        Self { workspace, interface, facts, nodes, seconds, woken }
+    }
+
+    /// Runs `welkin ARGUMENTS` until it is idle, with no frame yet.
+    pub fn start(arguments: &str, size: [f32; 2]) -> Self {
+        let mut harness = Self::launch(arguments, size);
         harness.settle();
         harness
     }

@@ -31,6 +31,23 @@ fn a_very_bright_or_dark_sky_is_shown_at_an_exposure_that_is_never_saved() {
 }
 
 #[test]
+fn the_day_sky_starts_as_a_glimpse_and_an_early_export_waits_for_all_of_it() {
+    let (scratch, mut ui) = (Scratch::new(), Harness::launch("", [640.0, 360.0]));
+    let shown_size = |ui: &Harness| {
+        ui.workspace.session.sky.as_ref().unwrap().prepared.levels.levels()[0].size()
+    };
+    ui.workspace.session.wishes.is_launching = true;
+    let glimpse = shown_size(ui.wait_until(|workspace| workspace.session.sky.is_some()));
+    assert!(!ui.workspace.is_settled() && ui.workspace.activity().is_none());
+
+    ui.workspace.session.wishes.is_launching = false;
+    ui.workspace.form.folder = scratch.path("").to_string_lossy().into();
+    assert_eq!(shown_size(ui.run(Command::Sky(SkyRequest::Export))), 4 * glimpse);
+    let saved = std::fs::read_dir(scratch.path("")).unwrap().next().unwrap().unwrap().path();
+    assert_eq!(Sky::open(saved).unwrap().face_size(), 4 * glimpse);
+}
+
+#[test]
 fn adjustments_belong_to_one_sky_and_go_into_its_export_and_its_bake_alike() {
     let scratch = Scratch::new();
     let first = scratch.panorama("skies/a.hdr", 32, |_| Vec3::splat(0.25));
