@@ -64,11 +64,19 @@ fn an_error_names_the_output_and_not_its_temporary_file() {
 #[cfg(unix)]
 #[test]
 fn an_interrupt_leaves_nothing_behind() {
+    use std::os::unix::process::CommandExt;
     let scratch = with_sky();
-    let mut child = scratch
-        .command("convert in.png -o out/sky.ktx2 --size 1024 --pixels bc6h")
-        .spawn()
-        .unwrap();
+    let mut command = scratch.command("convert in.png -o out/sky.ktx2 --size 1024 --pixels bc6h");
+    // A run in the background, or under `nohup`, would pass on that it ignores these.
+    let hear_signals = || {
+        for signal in [libc::SIGHUP, libc::SIGINT, libc::SIGTERM] {
+            // SAFETY: this only restores a default.
+            unsafe { libc::signal(signal, libc::SIG_DFL) };
+        }
+        Ok(())
+    };
+    // SAFETY: `signal` may be called between a fork and an exec.
+    let mut child = unsafe { command.pre_exec(hear_signals) }.spawn().unwrap();
     while names_in(&scratch, "out").is_empty() {
         assert!(child.try_wait().unwrap().is_none());
         std::thread::sleep(std::time::Duration::from_millis(2));

@@ -9,6 +9,7 @@ use gltf::json::material::AlphaMode;
 use gltf::json::mesh::Primitive;
 use gltf::json::texture::{MagFilter, MinFilter, WrappingMode};
 use gltf::json::{self, Index};
+use image::{DynamicImage, GenericImageView};
 use rayon::prelude::*;
 use serde::Deserialize;
 use serde_json::{Map, Value};
@@ -287,11 +288,15 @@ impl Encoded {
         let mut reader = self.reader()?;
         // The size has been checked against limits of our own.
         reader.no_limits();
-        let decoded = reader.decode().with_context(|| self.undecodable())?.into_rgba8();
-        let mut picture =
-            Picture::new(decoded.width() as usize, decoded.height() as usize, Format::Rgba8)?;
-        picture.bytes_mut().copy_from_slice(&decoded);
-        if role == Role::Color {
+        // `image` is not optimised in a plain `cargo run`, so the usual case is widened by our code.
+        let (format, (width, height), bytes) =
+            match reader.decode().with_context(|| self.undecodable())? {
+                DynamicImage::ImageRgb8(rgb) => (Format::Rgb8, rgb.dimensions(), rgb.into_raw()),
+                other => (Format::Rgba8, other.dimensions(), other.into_rgba8().into_raw()),
+            };
+        let mut picture = Picture::new(width as usize, height as usize, format)?;
+        picture.bytes_mut().copy_from_slice(&bytes);
+        if role == Role::Color && format.has_alpha() {
             for [.., alpha] in picture.bytes_mut().as_chunks_mut::<4>().0 {
                 *alpha = u8::MAX;
             }
