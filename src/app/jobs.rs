@@ -7,7 +7,7 @@ use welkin::Progress;
 use welkin::Sky;
 use welkin::adjust::{AdjustError, Adjusted, Adjustments, Covers};
 use welkin::bake::Bake;
-use welkin::io::{BakeOptions, EngineBake, Outputs, Report};
+use welkin::io::{BakeOptions, EngineBake, Outputs, Report, SavedBake};
 use welkin::sky::Engine;
 
 use crate::advice::files::conversion_note;
@@ -33,9 +33,21 @@ pub fn bake(
     outputs: Outputs,
     progress: &Progress,
 ) -> Result<Vec<String>> {
+    Ok(adjusting::bake_notes(save_bake(adjusted, size, options, folder, outputs, progress)?.1))
+}
+
+fn save_bake(
+    adjusted: Adjusted,
+    size: usize,
+    options: BakeOptions,
+    folder: &Path,
+    outputs: Outputs,
+    progress: &Progress,
+) -> Result<(Bake, SavedBake)> {
     outputs.check_bake(folder)?;
     let bake = Bake::of_adjusted(&adjusted, size, progress)?;
-    Ok(adjusting::bake_notes(bake.save_with(adjusted, folder, options, outputs, progress)?))
+    let saved = bake.save_with(adjusted, folder, options, outputs, progress)?;
+    Ok((bake, saved))
 }
 
 /// Like [`bake`] for an engine. It also returns the lines that use the files there.
@@ -56,9 +68,7 @@ pub fn bake_for(
             engines::for_bake(engine, &bake),
         ));
     }
-    outputs.check_bake(folder)?;
-    let bake = Bake::of_adjusted(&adjusted, size, progress)?;
-    let saved = bake.save_with(adjusted, folder, options, outputs, progress)?;
+    let (bake, saved) = save_bake(adjusted, size, options, folder, outputs, progress)?;
     let removed_sun = bake.sun.filter(|_| !bake.maps_include_sun);
     Ok((adjusting::bake_notes(saved), engines::for_bevy(folder, saved.scale, removed_sun)))
 }

@@ -152,12 +152,16 @@ impl Bake {
             new_from_old: adjusted.old_from_new().transpose(),
             color: adjusted.color(Primaries::SRGB).into(),
         };
-        let leaves = source.gather(filter::finest_leaf_angle(alpha(1)));
+        // Gathering has steps on one thread, which leave the others to the mirror level.
+        let (leaves, mirror) = rayon::join(
+            || source.gather(filter::finest_leaf_angle(alpha(1))),
+            || cube_of(adjusted, size, Format::RgbFloat, progress),
+        );
         let sunlight = source.sunlight(leaves.size);
         let tree = LightTree::new(leaves);
         let sun = adjusted.removed_sun.or(patch.map(|patch| patch.sun));
 
-        let mirror = cube_of(adjusted, size, Format::RgbFloat, progress)?;
+        let mirror = mirror?;
         let texels = (1..=rough_levels).map(|level| 6 * (size >> level).pow(2)).sum::<usize>();
         let done = progress.counter(Stage::Baking, texels + 6 * Self::DIFFUSE_SIZE.pow(2));
         let rough: Vec<_> = (1..=rough_levels)

@@ -4,7 +4,7 @@ mod primaries;
 mod tone;
 mod white_balance;
 
-use glam::Vec3;
+use glam::{Mat3, Vec3};
 pub use primaries::Primaries;
 use strum::{Display, EnumMessage, IntoStaticStr, VariantArray};
 pub use tone::{Tone, ToneCurve};
@@ -27,6 +27,11 @@ pub fn srgb_from_linear(linear: f32) -> f32 {
 #[inline]
 pub fn luminance(color: Vec3) -> f32 {
     color.dot(Vec3::new(0.2126, 0.7152, 0.0722))
+}
+
+/// The most that a colour matrix can make of a colour whose channels are at most 1.
+pub(crate) fn largest_gain(matrix: Mat3) -> f32 {
+    (matrix.abs() * Vec3::ONE).max_element()
 }
 
 /// How stored values relate to light.

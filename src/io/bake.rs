@@ -150,7 +150,7 @@ impl Bake {
         &self,
         adjusted: Adjusted,
         options: BakeOptions,
-    ) -> Result<[(CubeMap, Sky); 3], SaveError> {
+    ) -> Result<[(MapRecipe, Sky); 3], SaveError> {
         let (sky, color) = (&adjusted.sky, adjusted.color(Primaries::SRGB));
         let is_within_white = !sky.is_hdr() && (color * Vec3::ONE).max_element() < 1.001;
         let coding = options.pixels.unwrap_or(TexelCoding::Half);
@@ -161,7 +161,7 @@ impl Bake {
         let skybox_coding =
             options.pixels.unwrap_or(if is_8_bit { TexelCoding::Eight } else { coding });
         let usual_size = sky.natural_width(Projection::Cube).min(BakeOptions::USUAL_SKYBOX_SIZE);
-        let skybox = CubeMap {
+        let skybox = MapRecipe {
             size: options.skybox_size.unwrap_or(usual_size.next_multiple_of(coding.block_edge())),
             old_from_new: adjusted.old_from_new(),
             color,
@@ -172,7 +172,7 @@ impl Bake {
         let lighting = |map: Sky| {
             let (size, format) = (map.face_size(), coding.format(true, false));
             (
-                CubeMap {
+                MapRecipe {
                     size,
                     old_from_new: DMat3::IDENTITY,
                     color: Mat3::IDENTITY,
@@ -193,7 +193,7 @@ impl Bake {
 
 /// How one of a bake's cube maps is made.
 #[derive(Clone, Copy)]
-struct CubeMap {
+struct MapRecipe {
     size: usize,
     old_from_new: DMat3,
     color: Mat3,
@@ -202,7 +202,7 @@ struct CubeMap {
     needs_mips: bool,
 }
 
-impl CubeMap {
+impl MapRecipe {
     fn stored(self, source: &Sky, scale: f32, progress: &Progress) -> Result<Sky, SaveError> {
         let Self { size, old_from_new, coding, format, .. } = self;
         let color = self.color / scale;
@@ -210,16 +210,14 @@ impl CubeMap {
             || source.typical_light().map(|light| light * (color * Vec3::ONE).max_element());
         if scale > 1.0 && typical().is_some_and(|light| light < DIMMEST_SCALED) {
             let misfit = OutOfRange { exposure_ev: 1.0 };
-            return Err(SaveError::OutOfRange { coding, misfit, exposure_ev: 0.0 });
+            return Err(SaveError::unexposed(coding, misfit));
         }
         let to =
             Reprojection { projection: Projection::Cube, width: size, old_from_new, color, format };
         let (cube, spread) = source.reprojected_within(&to, Range::Spread, progress)?;
-        source.verdict(spread, color, format).map_err(|misfit| SaveError::OutOfRange {
-            coding,
-            misfit,
-            exposure_ev: 0.0,
-        })?;
+        source
+            .verdict(spread, color, format)
+            .map_err(|misfit| SaveError::unexposed(coding, misfit))?;
         let description =
             Description { credits: cube.description().credits.clone(), ..Description::default() };
         Ok(cube.recolored(format, Mat3::IDENTITY).with_description(description))
@@ -228,9 +226,9 @@ impl CubeMap {
 
 /// The maps, divided by a scale that they share. That is 1 if it can be.
 fn stored_at_one_scale(
-    maps: [(CubeMap, Sky); 3],
+    maps: [(MapRecipe, Sky); 3],
     progress: &Progress,
-) -> Result<(Vec<(CubeMap, Sky)>, f32), SaveError> {
+) -> Result<(Vec<(MapRecipe, Sky)>, f32), SaveError> {
     let attempt = |scale: f32| {
         maps.iter()
             .map(|(map, source)| Ok((*map, map.stored(source, scale, progress)?)))

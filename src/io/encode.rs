@@ -157,11 +157,7 @@ pub fn encode_texture(cube: &Sky, options: WriteOptions) -> Result<Vec<u8>, Save
     }
     let coding = options.coding_for(FileKind::Ktx2, cube.format())?;
     let format = FileKind::Ktx2.stored_format(coding, cube.format(), cube.description().alpha);
-    let cube = cube.try_stored_as(format).map_err(|misfit| SaveError::OutOfRange {
-        coding,
-        misfit,
-        exposure_ev: 0.0,
-    })?;
+    let cube = cube.try_stored_as(format).map_err(|misfit| SaveError::unexposed(coding, misfit))?;
     Encoder::new(&cube, FileKind::Ktx2, coding, format, options)
         .to_bytes(&cube_levels(&cube), &Progress::default())
 }

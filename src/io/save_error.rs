@@ -93,6 +93,8 @@ pub enum SaveError {
         misfit: OutOfRange,
         /// The exposure that it was given.
         exposure_ev: f32,
+        /// False if it is for an engine that would not load floats in its place.
+        may_use_floats: bool,
     },
     /// No one scale brings all of a bake's light into the coding's range.
     #[error("the sun is too far above the rest of the sky for `{0}` texels to hold both")]
@@ -146,5 +148,10 @@ impl SaveError {
     /// Whether the request itself was wrong, whatever the sky and the disk.
     pub fn is_usage(&self) -> bool {
         matches!(self, Self::Refused(_))
+    }
+
+    /// For a sky that does not fit `coding` as it is, with no exposure and no engine.
+    pub(super) fn unexposed(coding: TexelCoding, misfit: OutOfRange) -> Self {
+        Self::OutOfRange { coding, misfit, exposure_ev: 0.0, may_use_floats: true }
     }
 }

@@ -6,11 +6,11 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::{Mutex, PoisonError};
 
-use glam::{DVec2, DVec3, Mat3, Vec3, Vec4};
+use glam::{DVec2, DVec3, Mat3, Vec4};
 
 use super::brightness::above;
 use super::{Grid, Range, Reprojection, Sky, TexelAt};
-use crate::color::HALF_MAX;
+use crate::color::{HALF_MAX, largest_gain};
 use crate::picture::{Format, Picture};
 
 /// The furthest that light spreads from a sun's centre. Beyond it, shadows and highlights soften visibly.
@@ -84,8 +84,7 @@ impl Sky {
         color: Mat3,
         format: Format,
     ) -> Result<bool, OutOfRange> {
-        // The most that the matrix can make of a colour whose channels are at most 1.
-        let gain = (color.abs() * Vec3::ONE).max_element();
+        let gain = largest_gain(color);
         if spread == Spread::Lost {
             return Err(OutOfRange {
                 exposure_ev: -stops_to_fit(self.brightness().peak * gain, format.max_value())

@@ -1,12 +1,12 @@
 //! A sky in another projection, size, orientation or colour, in one pass.
 
-use glam::{DMat3, DVec3, Mat3, Vec3, Vec4};
+use glam::{DMat3, DVec3, Mat3, Vec4};
 
 use super::overflow::{Overflow, Spread};
 use super::resample::{Pass, Target, Wanted};
 use super::{Arrangement, Cubemap, Description, Grid, Projection, Sky, Storage, TexelAt};
 use crate::camera::Heading;
-use crate::color::{Primaries, ToneCurve};
+use crate::color::{Primaries, ToneCurve, largest_gain};
 use crate::cube::CUBE_FROM_WORLD;
 use crate::picture::{Format, SizeError, check_size, recolor};
 use crate::progress::{Cancelled, Progress};
@@ -222,7 +222,7 @@ impl Sky {
     }
 
     fn could_overflow(&self, color: Mat3, format: Format) -> bool {
-        let (gain, limit) = ((color.abs() * Vec3::ONE).max_element(), format.max_value());
+        let (gain, limit) = (largest_gain(color), format.max_value());
         // Its own format often settles this without a look at the texels.
         format.is_hdr()
             && self.format().max_value() * gain > limit

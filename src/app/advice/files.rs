@@ -28,8 +28,9 @@ pub fn advise(error: &(dyn Error + 'static)) -> Option<String> {
         SaveError::Refused(refusal) => return for_refusal(refusal),
         SaveError::NotBuilt(_) => "ASTC needs a C++ compiler, so it is a feature: install with `cargo install --path . --locked --features astc`".into(),
         SaveError::TooLong { .. } => "give a smaller --size, or choose another format".into(),
-        SaveError::OutOfRange { misfit, exposure_ev, .. } => {
-            format!("it fits with --exposure {}, and --pixels float keeps it as it is", exposure_ev + misfit.exposure_ev)
+        SaveError::OutOfRange { misfit, exposure_ev, may_use_floats, .. } => {
+            let or_floats = if *may_use_floats { ", and --pixels float keeps it as it is" } else { "" };
+            format!("it fits with --exposure {}{or_floats}", exposure_ev + misfit.exposure_ev)
         }
         SaveError::NoScaleFits(_) => "use --sun remove and add the sun as a light, or use --pixels float".into(),
         SaveError::WouldReplaceInput(_) => "choose another output".into(),

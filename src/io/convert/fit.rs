@@ -2,11 +2,11 @@
 //!
 //! Every gain, colour matrix and turn enters here, in one pass that rounds once.
 
-use glam::{DMat3, Mat3, Vec3};
+use glam::{DMat3, Mat3};
 
 use super::{Choices, ConversionNote, Plan};
 use crate::adjust::Adjusted;
-use crate::color::{HALF_MAX, ToneCurve, luminance};
+use crate::color::{HALF_MAX, ToneCurve, largest_gain, luminance};
 use crate::io::{SaveError, TexelCoding};
 use crate::picture::Format;
 use crate::progress::Progress;
@@ -93,7 +93,10 @@ impl Plan {
                 let moved = source.into_reprojected(&Reprojection { format, ..pass }, progress)?;
                 fitted(moved, TexelCoding::Float, format)
             }
-            Err(misfit) => Err(SaveError::OutOfRange { coding, misfit, exposure_ev }),
+            Err(misfit) => {
+                let may_use_floats = self.may_use_floats(choices);
+                Err(SaveError::OutOfRange { coding, misfit, exposure_ev, may_use_floats })
+            }
         }
     }
 
@@ -139,9 +142,7 @@ fn range(source: &Sky, color: Mat3, gain: f32, format: Format, curve: ToneCurve)
     if format.max_value() > HALF_MAX {
         return Range::Clip;
     }
-    // The most that the matrix can make of a colour whose channels are at most 1.
-    let most_gain = (color.abs() * Vec3::ONE).max_element();
-    let is_safe = peak() * most_gain <= format.max_value()
+    let is_safe = peak() * largest_gain(color) <= format.max_value()
         && source.typical_light().is_some_and(|light| light * gain >= SAFELY_LIT);
     if is_safe { Range::Clip } else { Range::Spread }
 }

@@ -19,7 +19,7 @@ use super::{FileKind, Outputs, Refusal, SaveError, WriteOptions};
 use crate::adjust::Adjusted;
 use crate::color::Tone;
 use crate::progress::{Progress, Stage};
-use crate::sky::{Engine, Layout, Projection, Reorientation};
+use crate::sky::{Engine, Layout, Reorientation};
 
 /// What to make of a sky. The defaults change as little as the output's name allows.
 ///
@@ -61,11 +61,7 @@ impl Conversion {
         progress: &Progress,
     ) -> Result<Vec<ConversionNote>, SaveError> {
         let adjusted = sky.into();
-        let source = match adjusted.sky.projection() {
-            Projection::Cube => Layout::Cube,
-            Projection::Equirect => Layout::Equirect,
-            Projection::Octahedral => Layout::Octahedral,
-        };
+        let source = adjusted.sky.projection().into();
         let converted = self.plan_for(kind, false)?.convert(adjusted, source, progress)?;
         let [levels] = &converted.files[..] else { return Err(Refusal::FacesNeedNames.into()) };
         let counter = progress.counter(Stage::Writing, texel_count(levels));
