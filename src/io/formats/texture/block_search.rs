@@ -20,8 +20,10 @@ const HIDDEN_WEIGHT: f32 = 0.35;
 const TEXEL_HUE_WEIGHT: f32 = 2.0;
 /// The worst texel counts this much, beside the typical one.
 const WORST_WEIGHT: f32 = 0.3;
-/// The stops of error that it is as bad as when the middle of the light moves by a texel.
-const PLACE_WEIGHT: f32 = 4.0;
+/// The stops of error that these are as bad as: the middle of the light moved by a texel, and
+/// errors in the texels that add up to all of the light. Without them a sun would drift and smear.
+const MOVED_WEIGHT: f32 = 4.0;
+const MISPLACED_WEIGHT: f32 = 4.0;
 /// How much an error in the hue of the whole block's light counts, beside one in its strength.
 const LIGHT_HUE_WEIGHT: f32 = 0.5;
 /// The stops of error in the texels that one tolerance of error in the light is as bad as.
@@ -45,9 +47,9 @@ pub struct Errors {
 }
 
 impl Errors {
-    /// The square makes the light come first where it is far out.
+    /// The fourth power makes the light come first where it is far out.
     pub fn cost(self) -> f32 {
-        self.texels + LIGHT_WEIGHT * (self.light + self.light.powi(2) / 2.0)
+        self.texels + LIGHT_WEIGHT * (self.light + self.light.powi(4) / 4.0)
     }
 
     fn walking_cost(self) -> f32 {
@@ -76,12 +78,17 @@ pub fn light_error(found: Vec3A, wanted: Vec3A) -> f32 {
     ((ratio - 1.0).powi(2) + (LIGHT_HUE_WEIGHT * hue_error).powi(2)).sqrt()
 }
 
+struct TrueTexel {
+    light: Vec3A,
+    codes: Vec3A,
+    /// From the middle of the block's light.
+    offset: Vec2,
+}
+
 /// One block's true texels.
 pub struct Target<'a> {
     lights: &'a Lights,
-    codes: Vec<Vec3A>,
-    /// How far each texel is from the middle of the light.
-    offsets: Vec<Vec2>,
+    texels: Vec<TrueTexel>,
     light: Vec3A,
     /// The error in that light that is good enough.
     tolerance: f32,
@@ -92,13 +99,16 @@ pub struct Target<'a> {
 impl<'a> Target<'a> {
     pub fn new(texels: &[Vec3A], lights: &'a Lights, sky_mean: f32, tolerance: f32) -> Self {
         let limits = BLACK_DARK_WHITE.map(|limit| lights.codes_of(Vec3A::splat(limit * sky_mean)));
-        let codes = texels.iter().map(|&texel| lights.codes_of(texel).max(limits[0])).collect();
         let (light, edge) = (texels.iter().sum::<Vec3A>(), texels.len().isqrt());
         let places = (0..texels.len()).map(|at| Vec2::new((at % edge) as f32, (at / edge) as f32));
         let moments = places.clone().zip(texels).map(|(place, texel)| place * texel.element_sum());
         let middle = moments.sum::<Vec2>() / light.element_sum();
-        let offsets = places.map(|place| place - middle).collect();
-        Self { lights, codes, offsets, light, tolerance, limits }
+        let texel = |(place, &light)| TrueTexel {
+            light,
+            codes: lights.codes_of(light).max(limits[0]),
+            offset: place - middle,
+        };
+        Self { lights, texels: places.zip(texels).map(texel).collect(), light, tolerance, limits }
     }
 
     pub fn errors_of(&self, texels: &[Vec3A]) -> Errors {
@@ -129,22 +139,25 @@ impl<'a> Target<'a> {
     fn errors(&self, texels: impl Iterator<Item = Vec3A>) -> Errors {
         let [black, dark, white] = self.limits;
         let shown = |codes: Vec3A| codes.max(dark).min(white).lerp(codes.max(black), HIDDEN_WEIGHT);
-        let (mut light, mut moment, mut squares, mut worst) =
-            (Vec3A::ZERO, Vec2::ZERO, 0.0, 0.0f32);
-        for ((codes, &wanted), offset) in texels.zip(&self.codes).zip(&self.offsets) {
-            let off = shown(codes) - shown(wanted);
+        let (mut squares, mut worst) = (0.0, 0.0f32);
+        let (mut light, mut misplaced, mut moment) = (Vec3A::ZERO, Vec3A::ZERO, Vec2::ZERO);
+        for (codes, wanted) in texels.zip(&self.texels) {
+            let off = shown(codes) - shown(wanted.codes);
             let brighter = off.element_sum() / 3.0;
             let square = brighter.powi(2) + TEXEL_HUE_WEIGHT * (off - brighter).length_squared();
             squares += square;
             worst = worst.max(square);
-            let texel = self.lights.of(codes);
-            light += texel;
-            moment += offset * texel.element_sum();
+
+            let found = self.lights.of(codes);
+            light += found;
+            misplaced += (found - wanted.light).abs();
+            moment += wanted.offset * found.element_sum();
         }
-        let typical = (squares / self.codes.len() as f32).sqrt();
-        let moved = moment.length() / light.element_sum().max(f32::MIN_POSITIVE);
+        let typical = (squares / self.texels.len() as f32).sqrt();
+        let astray = MOVED_WEIGHT * moment.length() + MISPLACED_WEIGHT * misplaced.element_sum();
         Errors {
-            texels: (typical + WORST_WEIGHT * worst.sqrt()) / CODES_PER_STOP + PLACE_WEIGHT * moved,
+            texels: (typical + WORST_WEIGHT * worst.sqrt()) / CODES_PER_STOP
+                + astray / self.light.element_sum(),
             light: light_error(light, self.light) / self.tolerance,
         }
     }
@@ -153,10 +166,11 @@ impl<'a> Target<'a> {
     fn first_guess(&self, form: &Form) -> WideBlock {
         let level = |codes: Vec3A| codes.dot(self.light / self.light.element_sum());
         let by_level = |a: &Vec3A, b: &Vec3A| level(*a).total_cmp(&level(*b));
-        let dark = self.codes.iter().copied().min_by(by_level).unwrap_or_default();
-        let bright = self.codes.iter().copied().max_by(by_level).unwrap_or_default();
+        let all_codes = || self.texels.iter().map(|texel| texel.codes);
+        let dark = all_codes().min_by(by_level).unwrap_or_default();
+        let bright = all_codes().max_by(by_level).unwrap_or_default();
         let mut sums = [(0.0, 0.0); MOST_TEXELS];
-        for (codes, taps) in self.codes.iter().zip(&form.taps) {
+        for (codes, taps) in all_codes().zip(&form.taps) {
             let weight = level(codes - dark) / level(bright - dark).max(1.0) * FULL_WEIGHT;
             for &(at, share) in taps {
                 let (sum, shares) = &mut sums[usize::from(at)];
