@@ -15,6 +15,10 @@ test:
 test-all: test
     scripts/test-slow
 
+# The tests of writing ASTC, which need a C++ compiler
+test-astc:
+    scripts/test-astc
+
 # The library's unit tests on aarch64, under QEMU
 test-aarch64:
     scripts/test-aarch64
@@ -35,6 +39,7 @@ bench *groups:
 assets:
     cargo run --release --example make_labelled_sky
     cargo run --release --example make_sky
+    cargo run --release -- convert assets/sky -o 'assets/glimpse/{face}.jpg' --size 512 --quality 92
 
 # Load our files in the real engines, and compare their pictures with ours
 prove-engines *engines:

@@ -11,7 +11,6 @@ use welkin::picture::SizeError;
 use welkin::sky::Projection;
 use welkin::{Cubemap, Format, Named, Picture, Sky};
 use zune_core::bytestream::ZCursor;
-use zune_core::options::{DecoderOptions, JpegScale};
 
 /// A sky that needs no file.
 #[derive(
@@ -106,8 +105,8 @@ impl Builtin {
     pub fn load(self, recipe: &Recipe) -> Result<Loaded, SizeError> {
         let Canvas { projection, width, is_8_bit } = recipe.canvas;
         let sky = match self {
-            Self::Day => day(None),
-            Self::Labelled => cube_of(|face| decode(faces_in!("labelled")[face as usize], None)),
+            Self::Day => day(faces_in!("sky")),
+            Self::Labelled => cube_of(|face| decode(faces_in!("labelled")[face as usize])),
             Self::Clear => recipe.clear.paint(projection, width)?,
             Self::Gradient if is_8_bit => recipe.gradient.paint_8_bit(projection, width)?,
             Self::Gradient => recipe.gradient.paint(projection, width)?,
@@ -118,7 +117,7 @@ impl Builtin {
     /// The day sky with a sixteenth of its texels, to show while the rest are decoded.
     #[cfg(feature = "viewer")]
     pub fn glimpse_of_day() -> Loaded {
-        Self::Day.with_report(day(Some(JpegScale::Quarter)))
+        Self::Day.with_report(day(faces_in!("glimpse")))
     }
 
     fn with_report(self, sky: Sky) -> Loaded {
@@ -136,8 +135,8 @@ impl Builtin {
     }
 }
 
-fn day(scale: Option<JpegScale>) -> Sky {
-    cube_of(|face| with_radiance(&decode(faces_in!("sky")[face as usize], scale), face))
+fn day(jpegs: [&[u8]; 6]) -> Sky {
+    cube_of(|face| with_radiance(&decode(jpegs[face as usize]), face))
 }
 
 fn cube_of(picture: impl Fn(Face) -> Picture + Sync) -> Sky {
@@ -146,12 +145,11 @@ fn cube_of(picture: impl Fn(Face) -> Picture + Sync) -> Sky {
     cube.expect("the built-in faces are of one size").into()
 }
 
-fn decode(jpeg: &[u8], scale: Option<JpegScale>) -> Picture {
+fn decode(jpeg: &[u8]) -> Picture {
     let decoded = || {
-        let options = DecoderOptions::default().jpeg_set_scale(scale);
-        let mut decoder = zune_jpeg::JpegDecoder::new_with_options(ZCursor::new(jpeg), options);
+        let mut decoder = zune_jpeg::JpegDecoder::new(ZCursor::new(jpeg));
         decoder.decode_headers().ok()?;
-        let (width, height) = decoder.output_dimensions()?;
+        let (width, height) = decoder.dimensions()?;
         let mut picture = Picture::new(width, height, Format::Rgb8).ok()?;
         decoder.decode_into(picture.bytes_mut()).ok().map(|()| picture)
     };

@@ -1,7 +1,7 @@
 //! Light is kept through files: however bright, however dark, and however it is compressed.
 
 use welkin::glam::{Vec3, Vec4};
-use welkin::sky::BlockFormat;
+use welkin::sky::{BlockFormat, Sun};
 use welkin::{Format, Picture, Sky};
 
 use crate::fixtures::*;
@@ -132,13 +132,13 @@ fn lossy_hdr_keeps_its_light_its_hue_and_the_sky_round_its_sun() {
             println!("{output} {peak}");
             let light = |sky: &Sky| welkin::color::luminance(sky.brightness().mean);
             assert!((light(&lossy) / light(&exact) - 1.0).abs() < 0.01);
-            // One ASTC block has only coarse colours for both a sky and its sun, so the manual
-            // promises less of its hue, and nothing of single texels.
+            assert_same_mean(&lossy, &exact, 0.025);
+            let sun = |sky: &Sky| welkin::color::luminance(Sun::find(sky).unwrap().irradiance);
+            assert!((sun(&lossy) / sun(&exact) - 1.0).abs() < 0.03);
+            // An ASTC block has few weights for a sky and its sun, so single texels may be far off.
             if output.contains("astc") {
-                assert_same_mean(&lossy, &exact, 0.08);
                 continue;
             }
-            assert_same_mean(&lossy, &exact, 0.025);
             let stops_off = |(a, b): (&(Vec3, Vec3, f64), &(Vec3, Vec3, f64))| {
                 (a.1 / b.1).map(f32::log2).abs().max_element()
             };

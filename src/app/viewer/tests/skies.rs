@@ -1,9 +1,10 @@
 //! Opening skies, stepping between them, and what belongs to each.
 
 use glam::Vec3;
-use welkin::Sky;
+use welkin::{Format, Sky};
 
 use super::harness::{Harness, Scratch, sunny};
+use crate::builtin::Builtin;
 use crate::viewer::bindings::{Command, SkyRequest};
 use crate::viewer::workspace::Workspace;
 
@@ -45,6 +46,17 @@ fn the_day_sky_starts_as_a_glimpse_and_an_early_export_waits_for_all_of_it() {
     assert_eq!(shown_size(ui.run(Command::Sky(SkyRequest::Export))), 4 * glimpse);
     let saved = std::fs::read_dir(scratch.path("")).unwrap().next().unwrap().unwrap().path();
     assert_eq!(Sky::open(saved).unwrap().face_size(), 4 * glimpse);
+}
+
+#[test]
+fn the_glimpse_is_a_small_copy_of_the_day_sky() {
+    let (glimpse, whole) = (Builtin::glimpse_of_day().sky, Builtin::Day.sky());
+    let [glimpse, whole] = [glimpse, whole].map(|sky| sky.to_cube(64, Format::Rgb8).unwrap());
+    for (found, wanted) in glimpse.faces().iter().zip(whole.faces()) {
+        let differences = found.bytes().iter().zip(wanted.bytes()).map(|(a, b)| a.abs_diff(*b));
+        let mean = differences.map(f64::from).sum::<f64>() / found.bytes().len() as f64;
+        assert!(mean < 1.0, "it is {mean} levels off");
+    }
 }
 
 #[test]
