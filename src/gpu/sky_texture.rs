@@ -3,8 +3,12 @@
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use super::{GpuError, StripLayout, pipeline, upload};
+use crate::cube::Face;
 use crate::sky::SkyLevels;
 use crate::view::Mode;
+
+/// The faces of a 16K panorama. Up to this size, an upload never waits for the GPU.
+const LARGEST_UPLOADED_AT_ONCE: usize = 4096;
 
 /// A sky's cube texture and strip texture, each made on first use. Clones share them.
 #[derive(Clone, Debug)]
@@ -182,7 +186,8 @@ impl SkyTexture {
                 || upload::create_cube(&self.device, "sky cube", &levels.levels()[skipped..]);
             (size <= self.largest_side()).then(create)
         });
-        upload::write_cube(&self.queue, &view, &levels.levels()[skipped..], &levels.filled_faces());
+        let kept = &levels.levels()[skipped..];
+        self.write_faces(levels, |faces| upload::write_cube(&self.queue, &view, kept, faces));
         Cube { view, tail: None }
     }
 
@@ -193,8 +198,24 @@ impl SkyTexture {
             let [width, height] = layout.size();
             Some((upload::create(&self.device, "sky strip", [width, height, 1], 1, format), layout))
         });
-        layout.write(&self.queue, &view, &levels.levels()[skipped..], &levels.filled_faces());
+        let kept = &levels.levels()[skipped..];
+        self.write_faces(levels, |faces| layout.write(&self.queue, &view, kept, faces));
         (view, layout)
+    }
+
+    /// Gives `write` the faces to upload. wgpu holds a copy of what is written until the GPU has
+    /// taken it, so large faces go one at a time, and the sky is never in memory a third time.
+    fn write_faces(&self, levels: &SkyLevels, write: impl Fn(&[Face])) {
+        let faces = levels.filled_faces();
+        if self.face_size <= LARGEST_UPLOADED_AT_ONCE {
+            return write(&faces);
+        }
+        for face in faces {
+            write(&[face]);
+            self.queue.submit([]);
+            // A lost device is reported by whatever draws next.
+            let _ = self.device.poll(wgpu::PollType::wait_indefinitely());
+        }
     }
 
     fn strip_from_cube(&self) -> (wgpu::TextureView, StripLayout) {
