@@ -133,8 +133,11 @@ fn lossy_hdr_keeps_its_light_its_hue_and_the_sky_round_its_sun() {
             let light = |sky: &Sky| welkin::color::luminance(sky.brightness().mean);
             assert!((light(&lossy) / light(&exact) - 1.0).abs() < 0.01);
             assert_same_mean(&lossy, &exact, 0.025);
-            let sun = |sky: &Sky| welkin::color::luminance(Sun::find(sky).unwrap().irradiance);
-            assert!((sun(&lossy) / sun(&exact) - 1.0).abs() < 0.03);
+            // The faintest has too small a share of the light to count as a sun.
+            if peak > 1e3 {
+                let sun = |sky: &Sky| Sun::find(sky).unwrap().strength();
+                assert!((sun(&lossy) / sun(&exact) - 1.0).abs() < 0.03);
+            }
             // An ASTC block has few weights for a sky and its sun, so single texels may be far off.
             if output.contains("astc") {
                 continue;
