@@ -144,7 +144,7 @@ def memory():
     for name in ["24k.exr", "24k.hdr"]:
         if not (WORK / name).exists():
             run(f"welkin convert 8k.hdr -o {name} --size 24576")
-    for job in ["info {}", "check {}", "bake {} -o out/light", "convert {} -o out/welkin.ktx2 --size 1024", "render {} -o out/welkin.jpg", "convert {} -o out/welkin.ktx2"]:
+    for job in ["info {}", "check {}", "bake {} -o out/light", "convert {} -o out/welkin.ktx2 --size 1024", "render {} -o out/welkin.jpg", "render {} -o out/welkin.jpg --scene objects", "convert {} -o out/welkin.ktx2"]:
         row(f"`{job.format('SKY').replace('out/', '')}`", *(cost(run("welkin " + job.format(name))) for name in ["24k.exr", "24k.hdr"]))
 
 
