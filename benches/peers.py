@@ -12,6 +12,8 @@ import sys
 import time
 from pathlib import Path
 
+import window as desktop
+
 ROOT = Path(__file__).resolve().parent.parent
 WORK = ROOT / "target" / "bench"
 WELKIN = os.environ.get("WELKIN", str(ROOT / "target" / "release" / "welkin"))
@@ -146,6 +148,7 @@ def memory():
             run(f"welkin convert 8k.hdr -o {name} --size 24576")
     for job in ["info {}", "check {}", "bake {} -o out/light", "convert {} -o out/welkin.ktx2 --size 1024", "render {} -o out/welkin.jpg", "render {} -o out/welkin.jpg --scene objects", "convert {} -o out/welkin.ktx2"]:
         row(f"`{job.format('SKY').replace('out/', '')}`", *(cost(run("welkin " + job.format(name))) for name in ["24k.exr", "24k.hdr"]))
+    row("The window, stepping through three", *(f"{desktop.peak_while_stepping(WELKIN, WORK, name)} MiB" for name in ["24k.exr", "24k.hdr"]))
 
 
 def cores():
@@ -196,9 +199,7 @@ def layouts():
 
 
 def window():
-    import window
-
-    window.report(WELKIN, WORK, table, row)
+    desktop.report(WELKIN, WORK, table, row)
 
 
 def main():

@@ -47,15 +47,37 @@ def cpu_seconds(window):
     return (int(fields[13]) + int(fields[14])) / os.sysconf("SC_CLK_TCK")
 
 
-def resident_mib(window):
-    return int(re.search(r"VmRSS:\s*(\d+)", Path(f"/proc/{window.pid}/status").read_text())[1]) // 1024
+def memory_mib(window, field):
+    return int(re.search(rf"{field}:\s*(\d+)", Path(f"/proc/{window.pid}/status").read_text())[1]) // 1024
 
 
-def report(welkin, work, table, row):
+@contextlib.contextmanager
+def desktop(welkin, work):
+    """An empty screen, as one function that opens the window there and one that sends it input."""
     with running("Xvfb", "-displayfd", "1", "-screen", "0", "1280x720x24", stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as server:
         env = {**os.environ, "DISPLAY": f":{server.stdout.readline().strip()}", "RUST_LOG": "welkin=debug"}
         launch = lambda *sky: running(welkin, *sky, cwd=work, env=env, stderr=subprocess.PIPE)
         xdotool = lambda words: subprocess.run(["xdotool", *words.split()], env=env, check=True, stdout=subprocess.DEVNULL)
+        yield launch, xdotool
+
+
+def peak_while_stepping(welkin, work, name):
+    """The most MiB that the window holds as it shows a sky and then steps to two more like it."""
+    folder = work / f"three_{name.replace('.', '_')}"
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir()
+    for number in range(3):
+        os.link(work / name, folder / f"{number}_{name}")
+    with desktop(welkin, work) as (launch, xdotool), launch(folder / f"0_{name}", "--scene", "objects") as window:
+        wait_for(window, "lighting ready")
+        for _ in range(2):
+            xdotool("search --name welkin windowfocus key Next")
+            wait_for(window, "lighting ready")
+        return memory_mib(window, "VmHWM")
+
+
+def report(welkin, work, table, row):
+    with desktop(welkin, work) as (launch, xdotool):
 
         def first_frame(*sky):
             start = time.perf_counter()
@@ -94,7 +116,7 @@ def report(welkin, work, table, row):
             for _ in range(100):
                 xdotool("key Next")
                 wait_for(window, "lighting ready")
-                memory.append(resident_mib(window))
+                memory.append(memory_mib(window, "VmRSS"))
             row("Median memory over skies 11 to 20, and 91 to 100", f"{statistics.median(memory[10:20]):.0f} and {statistics.median(memory[90:]):.0f} MiB")
 
             time.sleep(4)
