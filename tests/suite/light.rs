@@ -126,7 +126,8 @@ fn lossy_hdr_keeps_its_light_its_hue_and_the_sky_round_its_sun() {
         for output in lossy_outputs() {
             let (name, is_jpeg) = (output.split(' ').next().unwrap(), output.contains("jpg"));
             let size = if is_jpeg { "--to equirect" } else { "--to cube --size 72" };
-            scratch.run(&format!("convert in.exr -o {output} {size}"));
+            let notes = scratch.run(&format!("convert in.exr -o {output} {size}"));
+            assert_eq!(notes.contains("tinted blocks"), output.ends_with(['6', '8']), "{notes}");
             scratch.run(&format!("convert in.exr -o exact.ktx2 --pixels float {size}"));
             let (lossy, exact) = (scratch.sky(name), scratch.sky("exact.ktx2"));
             println!("{output} {peak}");

@@ -137,6 +137,9 @@ pub fn conversion_note(note: &ConversionNote) -> String {
         ConversionNote::HighlightsClipped { .. } => {
             "with --sun remove, a sun becomes a light that keeps all its strength".into()
         }
+        ConversionNote::BlocksRoundLights(_) => {
+            format!("with --pixels {} they are much smaller", TexelCoding::Astc.name())
+        }
         ConversionNote::FacesInRadiance(_) => "use --to equirect for them".into(),
         _ => return note.to_string(),
     };

@@ -2,7 +2,7 @@
 
 use super::plan::check_blocks;
 use super::{ConversionNote, Plan};
-use crate::color::Primaries;
+use crate::color::{Primaries, luminance};
 use crate::io::{FileKind, SaveError, TexelCoding};
 use crate::picture::{Format, Picture};
 use crate::sky::{Layout, Projection, Sky};
@@ -87,6 +87,9 @@ impl Plan {
                 _ => ConversionNote::RoundedToBlocks { from, to },
             });
         }
+        if matches!(choices.coding, TexelCoding::Astc6 | TexelCoding::Astc8) && has_lights(sky) {
+            notes.push(ConversionNote::BlocksRoundLights(choices.coding));
+        }
         if self.kind == FileKind::Radiance
             && self.layout.is_none()
             && choices.layout.sheet().is_some()
@@ -95,4 +98,10 @@ impl Plan {
         }
         notes
     }
+}
+
+/// Whether the sky has a sun or lamps, which clouds and glow are never bright enough to pass for.
+fn has_lights(sky: &Sky) -> bool {
+    const LEAST_PEAK_OVER_MEAN: f32 = 64.0;
+    sky.is_hdr() && sky.brightness().peak > LEAST_PEAK_OVER_MEAN * luminance(sky.brightness().mean)
 }

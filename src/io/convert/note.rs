@@ -59,6 +59,8 @@ pub enum ConversionNote {
         /// The most that it holds.
         above: f32,
     },
+    /// The blocks of this coding are too large to hold both a bright light and the sky round it.
+    BlocksRoundLights(TexelCoding),
     /// Faces went into a Radiance file in this layout, where engines expect a panorama.
     FacesInRadiance(Layout),
 }
@@ -111,6 +113,9 @@ impl fmt::Display for ConversionNote {
                     f,
                     "the file holds no light above {above}, so sharp reflections of the brightest lights are dimmer"
                 )
+            }
+            Self::BlocksRoundLights(coding) => {
+                write!(f, "`{coding}` leaves tinted blocks round a sun or other bright light")
             }
             Self::FacesInRadiance(layout) => {
                 write!(
