@@ -23,8 +23,11 @@ jobs:
       - uses: actions/checkout@v4
         with:
           fetch-depth: 0
-      - run: rustup toolchain install 1.95 --component clippy,rustfmt
-      - run: rustup default 1.95
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 26
+      - run: rustup toolchain install 1.100 --component clippy,rustfmt
+      - run: rustup default 1.100
       - run: ${{ matrix.command }}
       - name: Open the real window under Metal's debug layer
         if: runner.os == 'macOS' && !cancelled()

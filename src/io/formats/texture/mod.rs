@@ -122,7 +122,7 @@ pub(super) fn level_size_problem(level: usize, found: usize, expected: usize) ->
 /// The turn for a `KTXorientation`, which is like `ru` in KTX2 and like `S=r,T=u` in KTX.
 /// Its letters say which way columns and rows run: right or left, and down or up.
 pub(super) fn upright_turn(orientation: &[u8]) -> Turn {
-    match [b'l', b'u'].map(|letter| orientation.contains(&letter)) {
+    match b"lu".map(|letter| orientation.contains(&letter)) {
         [false, false] => Turn::NONE,
         [true, false] => Turn::mirror_then(0),
         [false, true] => Turn::mirror_then(2),
